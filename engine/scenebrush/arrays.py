@@ -1,0 +1,76 @@
+"""The array layouts that the whole library shares."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]
+"""Upright sRGB, (H, W, 3)."""
+
+Mask = NDArray[np.uint8]
+"""Class ids, (H, W)."""
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.integer]
+Flags = NDArray[np.bool_]
+
+UNLABELLED = 255
+
+
+def blank_mask(shape: tuple[int, ...]) -> Mask:
+    return np.full(shape[:2], UNLABELLED, np.uint8)
+
+
+class Box(NamedTuple):
+    """A rectangle of pixels; `right` and `bottom` lie just outside it."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def whole(cls, shape: tuple[int, ...]) -> Self:
+        return cls(0, 0, shape[1], shape[0])
+
+    @classmethod
+    def around(cls, flags: Flags) -> Self | None:
+        """The smallest box that holds every true pixel, if there is one."""
+        rows = np.flatnonzero(flags.any(axis=1))
+        if not len(rows):
+            return None
+        top, bottom = int(rows[0]), int(rows[-1]) + 1
+        columns = np.flatnonzero(flags[top:bottom].any(axis=0))
+        return cls(int(columns[0]), top, int(columns[-1]) + 1, bottom)
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top, self.right - self.left
+
+    def holds(self, x: int, y: int) -> bool:
+        return self.left <= x < self.right and self.top <= y < self.bottom
+
+    def moved(self, dx: int, dy: int) -> "Box":
+        return Box(self.left + dx, self.top + dy, self.right + dx, self.bottom + dy)
+
+    def grown(self, margin: int) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def clipped(self, bounds: "Box") -> "Box":
+        """The part inside `bounds`; it has no area if they do not meet."""
+        left, right = (min(max(x, bounds.left), bounds.right) for x in (self.left, self.right))
+        top, bottom = (min(max(y, bounds.top), bounds.bottom) for y in (self.top, self.bottom))
+        return Box(left, top, right, bottom)
+
+    def joined(self, other: "Box") -> "Box":
+        return Box(
+            min(self.left, other.left),
+            min(self.top, other.top),
+            max(self.right, other.right),
+            max(self.bottom, other.bottom),
+        )

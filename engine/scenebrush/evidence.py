@@ -1,0 +1,80 @@
+"""What the user has said about one photo: the label layers that no model may change."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from scenebrush.arrays import UNLABELLED, Box, Flags, Mask, blank_mask
+
+
+class Click(NamedTuple):
+    """Pixel (x, y) is class `label` or, if `rejected`, is not."""
+
+    x: int
+    y: int
+    label: int
+    rejected: bool = False
+
+
+@dataclass
+class Evidence:
+    """Strokes and clicks over a base (an accepted segmentation or an imported mask), at full size.
+
+    Where they meet on a pixel the later action wins, so the layers never contradict each other.
+    """
+
+    base: Mask
+    strokes: Mask
+    clicks: list[Click] = field(default_factory=list)
+
+    @classmethod
+    def empty(cls, shape: tuple[int, ...]) -> Self:
+        return cls(blank_mask(shape), blank_mask(shape))
+
+    def copy(self) -> "Evidence":
+        return Evidence(self.base.copy(), self.strokes.copy(), list(self.clicks))
+
+    def add_click(self, click: Click) -> None:
+        """Rejections of one pixel add up; any other click replaces what was said there."""
+        self.clicks = [
+            earlier
+            for earlier in self.clicks
+            if earlier[:2] != click[:2] or (earlier.rejected and click.rejected and earlier != click)
+        ]
+        self.clicks.append(click)
+        self.strokes[click.y, click.x] = UNLABELLED
+        if click.rejected and self.base[click.y, click.x] == click.label:
+            self.base[click.y, click.x] = UNLABELLED
+
+    def add_strokes(self, patch: Mask, box: Box) -> None:
+        """Paint `patch`, which covers `box` and is 255 where the brush did not pass."""
+        painted = patch != UNLABELLED
+        np.copyto(self.strokes[box.slices], patch, where=painted)
+        self._drop_clicks(painted, box)
+
+    def erase(self, where: Flags, box: Box) -> None:
+        """Remove every layer's labels from the true pixels of `where`, which covers `box`."""
+        self.strokes[box.slices][where] = UNLABELLED
+        self.base[box.slices][where] = UNLABELLED
+        self._drop_clicks(where, box)
+
+    def follow(self, labels: Mask, box: Box) -> None:
+        """Let a correction that spread within `box` change the base too, where there is one."""
+        base = self.base[box.slices]
+        np.copyto(base, labels[box.slices], where=base != UNLABELLED)
+
+    def truth(self) -> Mask:
+        """The layers merged: what is saved, trained on and exported. A click counts at its own pixel."""
+        truth = np.where(self.strokes == UNLABELLED, self.base, self.strokes)
+        for click in self.clicks:
+            if not click.rejected:
+                truth[click.y, click.x] = click.label
+        return truth
+
+    def _drop_clicks(self, where: Flags, box: Box) -> None:
+        self.clicks = [
+            click
+            for click in self.clicks
+            if not (box.holds(click.x, click.y) and where[click.y - box.top, click.x - box.left])
+        ]

@@ -1,0 +1,1 @@
+"""The Scenebrush application: its command line and its window."""
