@@ -1,6 +1,14 @@
 from .arrays import UNLABELLED as UNLABELLED
 from .arrays import Box as Box
+from .datasets import ClassList as ClassList
+from .datasets import Dataset as Dataset
+from .datasets import LabelClass as LabelClass
+from .datasets import read_mask as read_mask
+from .datasets import write_mask as write_mask
 from .errors import Cancelled as Cancelled
 from .errors import ScenebrushError as ScenebrushError
 from .evidence import Click as Click
 from .evidence import Evidence as Evidence
+from .images import Photo as Photo
+from .images import read_image as read_image
+from .images import read_photo as read_photo

@@ -1,0 +1,146 @@
+"""The classes of a dataset or model, and `classes.txt`."""
+
+import colorsys
+import re
+import unicodedata
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenebrush.arrays import UNLABELLED
+from scenebrush.datasets.text import read_lines, write_text
+from scenebrush.errors import ScenebrushError
+
+Colour = tuple[int, int, int]
+
+MAX_CLASSES = UNLABELLED
+VOID_COLOUR = (224, 224, 192)
+_LINE = re.compile(r"(?P<name>.+?)(?:\s+#(?P<colour>[0-9a-fA-F]{6}))?")
+
+
+@dataclass(frozen=True)
+class LabelClass:
+    name: str
+    colour: Colour
+    key: str = ""
+    """Tells that a renamed class is still the same one. Projects and models store it."""
+
+
+class ClassList(tuple[LabelClass, ...]):
+    """Classes in the order of their ids."""
+
+    def __new__(cls, classes: Iterable[LabelClass] = ()) -> Self:
+        self = super().__new__(cls, classes)
+        _check_count(len(self))
+        seen = set()
+        for name in self.names:
+            if name.strip().splitlines() != [name] or "\0" in name:
+                raise ScenebrushError(f"{name!r} cannot name a class: use one line, with no space round it.")
+            if name in seen:
+                raise ScenebrushError(f'Two classes are named "{name}". Rename one.')
+            seen.add(name)
+        return self
+
+    @classmethod
+    def named(cls, names: Iterable[str]) -> Self:
+        """Classes with default colours."""
+        return cls.coloured([(name, None) for name in names])
+
+    @classmethod
+    def coloured(cls, entries: list[tuple[str, Colour | None]]) -> Self:
+        """Classes from names and colours; a missing colour becomes one that no other class has."""
+        _check_count(len(entries))
+        taken = {colour for _, colour in entries}
+        classes = []
+        for id_, (name, colour) in enumerate(entries):
+            classes.append(LabelClass(name, colour or free_colour(id_, taken)))
+            taken.add(classes[-1].colour)
+        return cls(classes)
+
+    @classmethod
+    def read(cls, path: Path | str) -> Self:
+        """One class a line: "name" or "name #rrggbb"."""
+        entries = [_parse(line) for _, line in read_lines(Path(path))]
+        try:
+            return cls.coloured(entries)
+        except ScenebrushError as error:
+            raise ScenebrushError(f"{path}: {error}") from error
+
+    def write(self, path: Path | str) -> None:
+        write_text(Path(path), "".join(f"{each.name} {hex_colour(each.colour)}\n" for each in self))
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self]
+
+    def id_of(self, label: int | np.integer | str) -> int:
+        """The id of a class given by name or id. A string of digits is an id unless it is a name."""
+        if isinstance(label, str) and (found := self.find(label)) is not None:
+            return found
+        if str(label).isdecimal() and int(label) < len(self):
+            return int(label)
+        known = f"The classes are: {', '.join(self.names)}." if self else "There are no classes yet."
+        raise ScenebrushError(f'There is no class "{label}". {known}')
+
+    def find(self, name: str) -> int | None:
+        """The id of the class with this name or, failing that, with this name in another case."""
+        names = self.names
+        if name in names:
+            return names.index(name)
+        return next((id_ for id_, ours in enumerate(names) if folded(ours) == folded(name)), None)
+
+    def added(self, name: str, colour: Colour | None = None, key: str = "") -> "ClassList":
+        colour = colour or free_colour(len(self), {each.colour for each in self})
+        return ClassList([*self, LabelClass(name, colour, key)])
+
+    def ids_of(self, other: "ClassList") -> NDArray[np.uint8]:
+        """A table of 256 from `other`'s ids to ours: by key, else by name, and 255 where we have neither."""
+        by_key = {each.key: id_ for id_, each in enumerate(self) if each.key}
+        table = np.full(256, UNLABELLED, np.uint8)
+        for id_, each in enumerate(other):
+            ours = by_key.get(each.key, self.find(each.name))
+            table[id_] = UNLABELLED if ours is None else ours
+        return table
+
+    def palette(self) -> NDArray[np.uint8]:
+        """The colour of every id, (256, 3)."""
+        return np.array([each.colour for each in self] + [VOID_COLOUR] * (256 - len(self)), np.uint8)
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ only in case or in how their accents are encoded."""
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def hex_colour(colour: Colour) -> str:
+    return "#" + bytes(colour).hex()
+
+
+def free_colour(id_: int, taken: Container[Colour | None]) -> Colour:
+    """Hues a golden angle apart, in three shades, so that neighbouring ids look unlike."""
+    return next(colour for colour in map(_default_colour, count(id_)) if colour not in taken)
+
+
+def _default_colour(step: int) -> Colour:
+    saturation, value = ((0.8, 0.95), (0.85, 0.65), (0.45, 0.9))[step // 8 % 3]
+    hue = (0.58 + step * 0.381966) % 1
+    red, green, blue = (round(255 * part) for part in colorsys.hsv_to_rgb(hue, saturation, value))
+    return red, green, blue
+
+
+def _parse(line: str) -> tuple[str, Colour | None]:
+    match = _LINE.fullmatch(line)
+    if not match or not match["colour"]:
+        return line, None
+    red, green, blue = bytes.fromhex(match["colour"])
+    return match["name"], (red, green, blue)
+
+
+def _check_count(classes: int) -> None:
+    if classes > MAX_CLASSES:
+        raise ScenebrushError(f"{classes} classes are over the limit of {MAX_CLASSES}. Merge or drop some.")

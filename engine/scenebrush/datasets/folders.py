@@ -1,0 +1,60 @@
+"""Finding the files in a folder, and naming their masks."""
+
+import os
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
+
+from scenebrush.datasets.classes import folded
+from scenebrush.errors import ScenebrushError
+from scenebrush.images import PHOTO_SUFFIXES
+
+_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
+
+
+def photos_folder(root: Path) -> Path:
+    return root / "images" if (root / "images").is_dir() else root
+
+
+def find_photos(folder: Path | str) -> list[Path]:
+    """The photos in a folder and its subfolders, sorted by name. Its `masks/` and hidden files are left out."""
+    return find_files(Path(folder), PHOTO_SUFFIXES, skip=["masks"])
+
+
+def find_files(folder: Path, suffixes: Container[str], skip: Container[str] = ()) -> list[Path]:
+    """Files with one of the lower-case `suffixes`, except under the entries of `folder` named in `skip`."""
+    return list(_walk(folder, suffixes, skip, ()))
+
+
+def _walk(folder: Path, suffixes: Container[str], skip: Container[str], above: tuple) -> Iterator[Path]:
+    try:
+        real = folder.resolve()
+        entries = [] if real in above else sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise ScenebrushError(f"Cannot read the folder {folder}: {error.strerror}.") from error
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name in skip or entry.name in _SYSTEM_FOLDERS:
+            continue
+        if entry.is_dir():
+            yield from _walk(folder / entry.name, suffixes, (), (*above, real))
+        elif entry.name[entry.name.rfind(".") :].lower() in suffixes:
+            yield folder / entry.name
+
+
+def stem_of(name: str) -> str:
+    """A relative path, as text, without its suffix."""
+    return os.path.splitext(name)[0]  # noqa: PTH122 - a Path for each of thousands of photos is slow
+
+
+def distinct_stems(names: list[str]) -> list[str]:
+    """Each name without its suffix or, where two would collide even on a disk that ignores case, with it."""
+    stems = [stem_of(name) for name in names]
+    uses = Counter(
+        map(folded, stems + [name for name, stem in zip(names, stems, strict=True) if name != stem])
+    )
+    return [stem if uses[folded(stem)] == 1 else name for name, stem in zip(names, stems, strict=True)]
+
+
+def mask_names(relative_paths: Iterable[Path]) -> list[Path]:
+    """`a.png` for `a.jpg`, but `a.jpg.png` and `a.tif.png` if there is an `a.tif` too."""
+    return [Path(f"{stem}.png") for stem in distinct_stems([str(path) for path in relative_paths])]
