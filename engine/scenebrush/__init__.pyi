@@ -12,3 +12,4 @@ from .evidence import Evidence as Evidence
 from .images import Photo as Photo
 from .images import read_image as read_image
 from .images import read_photo as read_photo
+from .projects import Project as Project

@@ -1,0 +1,119 @@
+"""The work done on one photo, and the file that keeps it."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Self
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import numpy as np
+
+from scenebrush.arrays import UNLABELLED, Box, Mask, blank_mask
+from scenebrush.atomic import atomic_write
+from scenebrush.errors import ScenebrushError
+from scenebrush.evidence import Click, Evidence
+from scenebrush.projects.records import FORMAT, Record, damaged
+
+LAYERS = ("base", "strokes", "labels")
+
+
+class Review(StrEnum):
+    UNTOUCHED = "untouched"
+    IN_PROGRESS = "in_progress"
+    """It has corrections that were not accepted."""
+    DONE = "done"
+
+
+@dataclass
+class Work:
+    """What the user has said about a photo, and the labels that were shown for it."""
+
+    evidence: Evidence
+    labels: Mask
+    review: Review = Review.UNTOUCHED
+
+    @classmethod
+    def empty(cls, shape: tuple[int, ...]) -> Self:
+        return cls(Evidence.empty(shape), blank_mask(shape))
+
+    @property
+    def layers(self) -> dict[str, Mask]:
+        return dict(zip(LAYERS, (self.evidence.base, self.evidence.strokes, self.labels), strict=True))
+
+    def copy(self) -> "Work":
+        return Work(self.evidence.copy(), self.labels.copy(), self.review)
+
+    def checksum(self) -> int:
+        checksum = zlib.crc32(repr(self.evidence.clicks).encode())
+        for layer in self.layers.values():
+            checksum = zlib.crc32(layer.data, checksum)
+        return checksum
+
+    def adopt(self, mask: Mask) -> bool:
+        """Make `mask` the truth: where it differs, it becomes the base. Says whether it differed."""
+        differs = mask != self.evidence.truth()
+        if not differs.any():
+            return False
+        self.evidence.erase(differs, Box.whole(mask.shape))
+        np.copyto(self.evidence.base, mask, where=differs)
+        np.copyto(self.labels, mask, where=differs)
+        return True
+
+
+class _Header(Record):
+    height: int
+    width: int
+    review: Review
+    clicks: list[Click]
+
+
+def write_work(path: Path, work: Work) -> None:
+    height, width = work.labels.shape
+    header = _Header(
+        format=FORMAT, height=height, width=width, review=work.review, clicks=work.evidence.clicks
+    )
+    with atomic_write(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("work.json", header.to_bytes())
+        for name, layer in work.layers.items():
+            archive.writestr(f"{name}.u8", np.ascontiguousarray(layer).reshape(-1).data)
+
+
+def read_review(path: Path) -> Review:
+    with _opened(path) as (_, header):
+        return header.review
+
+
+def read_work(path: Path, shape: tuple[int, int], class_count: int) -> Work:
+    """Read the work on a photo of `shape` in a project that has `class_count` classes."""
+    with _opened(path) as (archive, header):
+        if (header.height, header.width) != shape:
+            raise ScenebrushError(
+                f"{path} holds work on a photo of {header.width}x{header.height} pixels, but the photo is "
+                f"now {shape[1]}x{shape[0]}. Put the earlier photo back, or move that file away."
+            )
+        base, strokes, labels = (_read_layer(archive, name, shape) for name in LAYERS)
+    if not all(Box.whole(shape).holds(click.x, click.y) and click.label >= 0 for click in header.clicks):
+        raise damaged(path, "a click is out of range")
+    ids = [int(layer.max(initial=0, where=layer != UNLABELLED)) for layer in (base, strokes, labels)]
+    highest = max(ids + [click.label for click in header.clicks])
+    if highest >= max(class_count, 1):
+        raise ScenebrushError(f"{path} uses class id {highest}, which is not in classes.txt. Add it again.")
+    return Work(Evidence(base, strokes, header.clicks), labels, header.review)
+
+
+def _read_layer(archive: ZipFile, name: str, shape: tuple[int, int]) -> Mask:
+    with archive.open(f"{name}.u8") as file:
+        pixels = file.read(shape[0] * shape[1] + 1)
+    return np.frombuffer(pixels, np.uint8).reshape(shape).copy()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[ZipFile, _Header]]:
+    try:
+        with ZipFile(path) as archive:
+            yield archive, _Header.parse(archive.read("work.json"), path)
+    except (OSError, EOFError, KeyError, ValueError, RuntimeError, BadZipFile, zlib.error) as error:
+        raise damaged(path, str(error)) from error
