@@ -78,6 +78,11 @@ class ClassList(tuple[LabelClass, ...]):
     def names(self) -> list[str]:
         return [each.name for each in self]
 
+    @property
+    def background(self) -> int | None:
+        """The id of the class that other tools would call the background, if there is one."""
+        return next((id_ for id_, name in enumerate(self.names) if is_background(name)), None)
+
     def id_of(self, label: int | np.integer | str) -> int:
         """The id of a class given by name or id. A string of digits is an id unless it is a name."""
         if isinstance(label, str) and (found := self.find(label)) is not None:
@@ -110,6 +115,10 @@ class ClassList(tuple[LabelClass, ...]):
     def palette(self) -> NDArray[np.uint8]:
         """The colour of every id, (256, 3)."""
         return np.array([each.colour for each in self] + [VOID_COLOUR] * (256 - len(self)), np.uint8)
+
+
+def is_background(name: str) -> bool:
+    return folded(name).strip("_") in ("background", "bg")
 
 
 def folded(text: str) -> str:

@@ -1,6 +1,5 @@
 """A folder of photos with their masks and classes."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import Self
 
 from scenebrush.arrays import Mask
 from scenebrush.datasets.classes import ClassList
-from scenebrush.datasets.folders import distinct_stems, find_photos, photos_folder
-from scenebrush.datasets.masks import read_mask, write_mask
+from scenebrush.datasets.folders import find_files, find_photos, photos_folder, relative_name, stem_of
+from scenebrush.datasets.masks import Coding, check_shape, read_mask, shared_coding, write_mask
+from scenebrush.datasets.namesakes import Namesakes, owner_of
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import image_size
 
@@ -45,35 +45,46 @@ class Dataset:
 
     def name_of(self, photo: Path) -> str:
         """The photo's path within the dataset, with forward slashes: `sub/a.jpg`."""
-        return _relative(photo, self.photos_folder)
+        return relative_name(photo, self.photos_folder)
 
     def mask_path(self, photo: Path) -> Path:
-        """Where the photo's mask is, or will be written."""
-        name = self.name_of(photo)
-        if (self.masks_folder / f"{name}.png").exists():
-            return self.masks_folder / f"{name}.png"
-        return self.masks_folder / f"{self._stems[name]}.png"
+        """Where the photo's mask is, or will be written: `a.png`, or `a.jpg.png` if that is not free."""
+        full = self.masks_folder / f"{self.name_of(photo)}.png"
+        if full.exists():
+            return full
+        short = full.with_name(f"{photo.stem}.png")
+        rivals = self._namesakes.of(photo)
+        return short if not rivals or owner_of(short, [photo, *rivals]) == photo else full
 
     def labelled(self) -> list[Path]:
         """The photos that have a mask."""
-        return [photo for photo in self.photos if self.mask_path(photo).exists()]
+        stems = {stem_of(relative_name(path, self.masks_folder)) for path in self._mask_files()}
+        return [
+            photo
+            for photo in self.photos
+            if (name := self.name_of(photo)) in stems
+            or (stem_of(name) in stems and (not self._namesakes.of(photo) or self.mask_path(photo).exists()))
+        ]
 
     def read_mask(self, photo: Path) -> Mask | None:
         """The photo's mask, checked against its size and the classes, or None if it has none."""
         path = self.mask_path(photo)
-        return read_mask(path, self.classes, image_size(photo)) if path.exists() else None
+        return (
+            read_mask(path, self.classes, image_size(photo), lambda: self._coding) if path.exists() else None
+        )
 
     def write_mask(self, photo: Path, mask: Mask) -> None:
-        write_mask(self.mask_path(photo), mask, self.classes, photo.name)
+        path = self.mask_path(photo)
+        check_shape(f"The mask for {path}", mask.shape, image_size(photo))
+        write_mask(path, mask, self.classes, photo_name=photo.name)
+
+    def _mask_files(self) -> list[Path]:
+        return find_files(self.masks_folder, [".png"]) if self.masks_folder.is_dir() else []
 
     @cached_property
-    def _stems(self) -> dict[str, str]:
-        names = [self.name_of(photo) for photo in self.photos]
-        return dict(zip(names, distinct_stems(names), strict=True))
+    def _coding(self) -> Coding | None:
+        return shared_coding(self._mask_files(), self.classes)
 
-
-def _relative(path: Path, folder: Path) -> str:
-    """Like `relative_to`, but quick. A path outside the folder goes by its last part."""
-    text, prefix = str(path), os.path.join(folder, "") if folder.parts else ""  # noqa: PTH118
-    inside = text.startswith(prefix) and (prefix or not path.is_absolute())
-    return text.removeprefix(prefix).replace(os.sep, "/") if inside else path.name
+    @cached_property
+    def _namesakes(self) -> Namesakes:
+        return Namesakes()

@@ -17,7 +17,7 @@ def photos_folder(root: Path) -> Path:
 
 
 def find_photos(folder: Path | str) -> list[Path]:
-    """The photos in a folder and its subfolders, sorted by name. Its `masks/` and hidden files are left out."""
+    """The photos in a folder and its subfolders, sorted by name, without `masks/` and hidden files."""
     return find_files(Path(folder), PHOTO_SUFFIXES, skip=["masks"])
 
 
@@ -37,8 +37,21 @@ def _walk(folder: Path, suffixes: Container[str], skip: Container[str], above: t
             continue
         if entry.is_dir():
             yield from _walk(folder / entry.name, suffixes, (), (*above, real))
-        elif entry.name[entry.name.rfind(".") :].lower() in suffixes:
+        elif has_suffix(entry.name, suffixes):
             yield folder / entry.name
+
+
+def has_suffix(name: str, suffixes: Container[str]) -> bool:
+    return name[name.rfind(".") :].lower() in suffixes
+
+
+def relative_name(path: Path, folder: Path) -> str:
+    """Like `relative_to`, but quick, and with forward slashes. A path outside goes by its last part."""
+    depth = len(folder.parts)
+    if path.parts[:depth] != folder.parts or path.is_absolute() != folder.is_absolute():
+        path, folder = path.absolute(), folder.absolute()
+        return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else path.name
+    return "/".join(path.parts[depth:])
 
 
 def stem_of(name: str) -> str:

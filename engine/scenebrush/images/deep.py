@@ -24,7 +24,7 @@ def is_deep(picture: ImageFile) -> bool:
 
 
 def read_deep(path: Path, picture: ImageFile, profile: bytes | None, exif: bytes | None) -> Photo:
-    samples = turned(np.atleast_3d(_decode(path, picture)), uprighting(picture))
+    samples = decode_deep(path, picture)
     colours = 3 if samples.shape[2] >= 3 else 1
     pixels = samples[..., :3] if colours == 3 else samples[..., 0]
     has_alpha = samples.shape[2] > colours and picture.has_transparency_data
@@ -34,6 +34,12 @@ def read_deep(path: Path, picture: ImageFile, profile: bytes | None, exif: bytes
     brightest = _FULL if profile else pixels.max()
     white = next(white for white in _SENSOR_WHITES if brightest <= white)
     return Photo(pixels, white, alpha, profile, exif)
+
+
+def decode_deep(path: Path, picture: ImageFile) -> NDArray:
+    """The stored values, upright, (H, W, channels)."""
+    turn = uprighting(picture)
+    return turned(np.atleast_3d(_decode(path, picture)), turn)
 
 
 def _decode(path: Path, picture: ImageFile) -> NDArray:

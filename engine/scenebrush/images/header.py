@@ -33,7 +33,7 @@ _UPRIGHTING = {
 }
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # Pillow's limit is lower than ours, which check_size applies.
-warnings.filterwarnings("ignore", "(Possibly c|C)orrupt EXIF", module="PIL")
+warnings.filterwarnings("ignore", "(Possibly c|C)orrupt EXIF|Truncated File Read", module="PIL")
 
 
 def check_size(name: object, height: int, width: int) -> None:

@@ -40,7 +40,7 @@ class Photo:
             if self.alpha is not None:
                 opacity = _eight_bits(self.alpha[rows], np.iinfo(self.alpha.dtype).max)
                 strip = PIL.Image.composite(strip, PIL.Image.new("RGB", strip.size, "white"), opacity)
-            image[rows] = strip
+            image[rows] = np.asarray(strip)
         return image
 
 
