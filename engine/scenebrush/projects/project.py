@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +14,7 @@ import numpy as np
 import platformdirs
 from filelock import FileLock, Timeout
 
-from scenebrush.arrays import UNLABELLED, blank_mask
+from scenebrush.arrays import UNLABELLED, Mask, blank_mask
 from scenebrush.atomic import atomic_write
 from scenebrush.datasets import ClassList, Dataset
 from scenebrush.datasets.folders import find_files
@@ -56,13 +57,22 @@ class _Settings(Record):
 class _LayeredDataset(Dataset):
     """A read-only dataset under the user's own masks."""
 
+    @cached_property
+    def _original(self) -> Dataset:
+        return Dataset(self.root, self.classes, self.photos)
+
     def mask_path(self, photo: Path) -> Path:
         own = super().mask_path(photo)
-        if own.exists():
-            return own
-        original = self.root / "masks" / own.relative_to(self.masks_folder)
-        with_suffix = original.with_name(f"{photo.name}.png")
-        return with_suffix if with_suffix.exists() else original
+        return own if own.exists() else self._original.mask_path(photo)
+
+    def labelled(self) -> list[Path]:
+        either = {*super().labelled(), *self._original.labelled()}
+        return [photo for photo in self.photos if photo in either]
+
+    def read_mask(self, photo: Path) -> Mask | None:
+        return (
+            super().read_mask(photo) if super().mask_path(photo).exists() else self._original.read_mask(photo)
+        )
 
 
 class Project:
@@ -78,6 +88,8 @@ class Project:
         self._stamps = {path: _stamp(path) for path in (home / "classes.txt", self.store / "project.json")}
         self._truths: dict[Path, str] = {}
         self._settings = self._read_settings()
+        self.learned_from = self._settings.learned_from
+        """The `fingerprint` of the masks that the newest model saw."""
         if home != source and (home / "classes.txt").exists():
             dataset = replace(dataset, classes=ClassList.read(home / "classes.txt"))
         self._dataset = replace(dataset, masks=home / "masks")
@@ -101,9 +113,14 @@ class Project:
         return self._dataset.classes
 
     @property
-    def learned_from(self) -> str:
-        """The `fingerprint` of the masks that the newest model saw."""
-        return self._settings.learned_from
+    def is_new(self) -> bool:
+        """Whether there are no classes or masks yet, so that any list of classes will do."""
+        paths = [folder / name for folder in (self.home, self.source) for name in ("classes.txt", "masks")]
+        return not (self._lock.is_locked or any(path.exists() for path in paths))
+
+    @property
+    def has_store(self) -> bool:
+        return (self.store / "project.json").exists()
 
     def set_classes(self, classes: ClassList) -> None:
         """Use these classes from now on. Ids that masks already hold must keep their meaning."""
@@ -184,7 +201,7 @@ class Project:
         write_work(self.store / self._work_name(photo), work)
         return kept
 
-    def save_settings(self, learned_from: str | None = None) -> list[Path]:
+    def save_settings(self) -> list[Path]:
         """Write the classes and `project.json` if they have changed. Returns the same as `save`."""
         kept: list[Path] = []
         classes = self.classes
@@ -194,8 +211,8 @@ class Project:
             self._saved_classes = classes
         settings = self._settings.model_copy()
         settings.class_keys = {each.name: each.key for each in classes}
-        settings.learned_from = learned_from or settings.learned_from
-        if settings != self._settings or not (self.store / "project.json").exists():
+        settings.learned_from = self.learned_from
+        if settings != self._settings or not self.has_store:
             with self._replacing(self.store / "project.json", kept) as path, atomic_write(path) as file:
                 file.write(settings.to_bytes())
             self._settings = settings
