@@ -9,6 +9,8 @@ from .errors import Cancelled as Cancelled
 from .errors import ScenebrushError as ScenebrushError
 from .evidence import Click as Click
 from .evidence import Evidence as Evidence
+from .formats import export_labels as export_labels
+from .formats import import_labels as import_labels
 from .images import Photo as Photo
 from .images import read_image as read_image
 from .images import read_photo as read_photo

@@ -184,6 +184,7 @@ def test_the_file_size_limit_is_applied_before_reading(tmp_path, monkeypatch):
         read_image(tmp_path / "a.png")
 
 
+@pytest.mark.filterwarnings("ignore:Truncated File Read")
 @pytest.mark.parametrize("share", [0, 0.01, 0.5])
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp", ".bmp"])
 def test_a_truncated_photo_is_named(tmp_path, suffix, share):
@@ -224,7 +225,7 @@ def test_camera_raw_without_the_extra_says_what_to_install(tmp_path, monkeypatch
 
 
 def test_importing_the_readers_loads_no_heavy_library():
-    script = "import sys, scenebrush.datasets; print(*sys.modules)"
+    script = "import sys, scenebrush.datasets, scenebrush.formats; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"cv2", "numba", "scipy", "sklearn", "tifffile", "pillow_heif"} & set(loaded.split())
 

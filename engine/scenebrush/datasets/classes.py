@@ -3,7 +3,7 @@
 import colorsys
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -52,24 +52,24 @@ class ClassList(tuple[LabelClass, ...]):
         return cls.coloured([(name, None) for name in names])
 
     @classmethod
-    def coloured(cls, entries: list[tuple[str, Colour | None]]) -> Self:
-        """Classes from names and colours; a missing colour becomes one that no other class has."""
-        _check_count(len(entries))
-        taken = {colour for _, colour in entries}
-        classes = []
-        for id_, (name, colour) in enumerate(entries):
-            classes.append(LabelClass(name, colour or free_colour(id_, taken)))
-            taken.add(classes[-1].colour)
-        return cls(classes)
+    def coloured(cls, entries: Sequence[tuple[str, Colour | None]], origin: Path | None = None) -> Self:
+        """Classes from the file `origin`, if any. A missing colour becomes one that no other class has."""
+        try:
+            _check_count(len(entries))
+            taken = {colour for _, colour in entries}
+            classes = []
+            for id_, (name, colour) in enumerate(entries):
+                classes.append(LabelClass(name, colour or free_colour(id_, taken)))
+                taken.add(classes[-1].colour)
+            return cls(classes)
+        except ScenebrushError as error:
+            raise ScenebrushError(f"{origin}: {error}" if origin else error) from None
 
     @classmethod
     def read(cls, path: Path | str) -> Self:
-        """One class a line: "name" or "name #rrggbb"."""
+        """One class a line: "name" or "name #rrggbb". A line "# like this" is a comment."""
         entries = [_parse(line) for _, line in read_lines(Path(path))]
-        try:
-            return cls.coloured(entries)
-        except ScenebrushError as error:
-            raise ScenebrushError(f"{path}: {error}") from error
+        return cls.coloured([each for each in entries if each[1] or not each[0].startswith("# ")], Path(path))
 
     def write(self, path: Path | str) -> None:
         write_text(Path(path), "".join(f"{each.name} {hex_colour(each.colour)}\n" for each in self))

@@ -14,9 +14,13 @@ def read_text(path: Path) -> str:
             raise ScenebrushError(f"{path} is over the limit of {MAX_TEXT_BYTES // 10**9} GB a text file.")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise ScenebrushError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from error
+        raise not_utf8(path) from error
     except OSError as error:
         raise ScenebrushError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def not_utf8(path: Path) -> ScenebrushError:
+    return ScenebrushError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.")
 
 
 def read_lines(path: Path) -> list[tuple[int, str]]:

@@ -45,10 +45,10 @@ def check_size(name: object, height: int, width: int) -> None:
 
 
 @contextmanager
-def decoding(path: Path) -> Iterator[BinaryIO]:
+def decoding(path: Path, limited: bool = True) -> Iterator[BinaryIO]:
     """Open a file for a decoder, and turn whatever that raises into a message that names the file."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        if limited and path.stat().st_size > MAX_FILE_BYTES:
             raise ScenebrushError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB a file.")
         with path.open("rb") as file:
             yield file
@@ -98,6 +98,14 @@ def swaps_sides(turn: Transpose | None) -> bool:
 def pending_turn(picture: PIL.Image.Image) -> Transpose | None:
     """What is left to do to the pixels that Pillow gives: it turns a TIFF by itself."""
     return None if picture.format == "TIFF" else uprighting(picture)
+
+
+def photo_turn(path: Path) -> Transpose | None:
+    """How a photo's EXIF turns it, which not every program heeds."""
+    if is_raw(path):
+        return None
+    with open_picture(path) as picture:
+        return uprighting(picture)
 
 
 def image_size(path: Path | str) -> tuple[int, int]:

@@ -1,0 +1,157 @@
+"""Exporting: the part that every format shares."""
+
+import hashlib
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from scenebrush.arrays import UNLABELLED, Mask
+from scenebrush.datasets import Dataset
+from scenebrush.datasets.folders import distinct_stems
+from scenebrush.errors import ScenebrushError
+from scenebrush.formats.recognising import format_named
+from scenebrush.formats.report import Report, counted, listed
+from scenebrush.formats.target import Sample, Target, portable
+from scenebrush.progress import Progress, silent
+
+
+def export_labels(
+    dataset: Dataset,
+    destination: Path | str,
+    format: str,
+    *,
+    finished: Collection[Path] | None = None,
+    finished_only: bool = False,
+    predict: Callable[[Path], Mask] | None = None,
+    validation: float = 0.0,
+    seed: int = 0,
+    per_class: bool = False,
+    overwrite: bool = False,
+    progress: Progress = silent,
+) -> Report:
+    """Write the dataset's photos and labels to the folder `destination`. A failed export writes nothing.
+
+    `finished` are the photos whose masks are final: by default, all that have one. `predict` gives a
+    photo's labels in the dataset's ids; it fills what the other photos lack, with or without a mask.
+    `validation` is the share of photos set aside, chosen by `seed`. `per_class` makes one COCO annotation
+    of each class in a photo, not of each connected region.
+    """
+    chosen, folder, report = format_named(format), Path(destination), Report()
+    if not 0 <= validation < 1:
+        raise ScenebrushError(f"The share for validation is at least 0 and below 1, unlike {validation}.")
+    _check_free(dataset, folder, chosen.writes, overwrite)
+    labelled = set(dataset.labelled())
+    final = labelled if finished is None else labelled.intersection(finished)
+    wanted = final if finished_only else set(dataset.photos) if predict else labelled
+    photos = [photo for photo in dataset.photos if photo in wanted]
+    _note_choice(report, dataset, labelled, final, wanted)
+    names = [dataset.name_of(photo) for photo in photos]
+    splits = _splits(names, validation, seed)
+
+    def samples() -> Iterator[Sample]:
+        for done, (photo, name, stem) in enumerate(zip(photos, names, distinct_stems(names), strict=True)):
+            progress("Exporting", done, len(photos))
+            sample = None
+            with report.attempt():
+                mask = _labels(dataset, photo, None if photo in final else predict, report)
+                if mask is not None:
+                    sample = Sample(photo, name, stem, splits[name], mask, *portable(photo, format == "voc"))
+            if sample:
+                if sample.pixels is not None:
+                    report.note("Photos were saved anew, upright and in 8-bit sRGB", name)
+                report.photos += 1
+                yield sample
+        progress("Exporting", len(photos), len(photos))
+
+    with _staged(folder, report) as draft:
+        chosen.write(Target(draft, dataset.classes, samples(), report, any(splits.values()), per_class))
+        if not report.photos:
+            raise report.failure(
+                f"{dataset.root} has no {'finished' if finished_only else 'labelled'} photo to export."
+            )
+    report.headline = f"Exported {counted(report.photos, 'photo')} as {chosen.title} to {destination}."
+    if held_out := [name for name, split in splits.items() if split == "val"]:
+        report.note(f"{counted(len(held_out), 'photo')} chosen for validation", *held_out)
+    return report
+
+
+def _note_choice(
+    report: Report, dataset: Dataset, labelled: set[Path], final: set[Path], wanted: set[Path]
+) -> None:
+    if unfinished := sorted(labelled - final):
+        fate = "included" if unfinished[0] in wanted else "left out"
+        report.note(
+            f"{counted(len(unfinished), 'unfinished photo')} {fate}", *map(dataset.name_of, unfinished)
+        )
+    if bare := len(set(dataset.photos) - labelled - wanted):
+        report.note(f"{counted(bare, 'photo')} without labels left out")
+
+
+def _labels(
+    dataset: Dataset, photo: Path, predict: Callable[[Path], Mask] | None, report: Report
+) -> Mask | None:
+    mask = dataset.read_mask(photo)
+    if predict and (mask is None or mask.max() == UNLABELLED):
+        predicted = predict(photo)
+        mask = predicted.copy() if mask is None else np.where(mask == UNLABELLED, predicted, mask)
+        report.note("Predictions fill the pixels that have no label", dataset.name_of(photo))
+    if mask is None or mask.min() == UNLABELLED:
+        report.note("Photos with empty masks were left out", dataset.name_of(photo))
+        return None
+    return mask
+
+
+def _splits(names: list[str], validation: float, seed: int) -> dict[str, str]:
+    """Photos are ranked by a hash of their names, so adding some moves few others across the split."""
+    if not validation or len(names) < 2:
+        return dict.fromkeys(names, "")
+    ranked = sorted(names, key=lambda name: hashlib.sha256(os.fsencode(f"{seed}/{name}")).digest())
+    held_out = min(max(round(validation * len(names)), 1), len(names) - 1)
+    return {name: "val" if rank < held_out else "train" for rank, name in enumerate(ranked)}
+
+
+def _check_free(dataset: Dataset, folder: Path, entries: tuple[str, ...], overwrite: bool) -> None:
+    paths = [folder / name for name in (*entries, "classes.txt")]
+    own = (dataset.photos_folder.resolve(), dataset.masks_folder.resolve())
+    for path in map(Path.resolve, paths):
+        if (
+            any(path.is_relative_to(each) or each.is_relative_to(path) for each in own)
+            or path.parent == dataset.root.resolve()
+        ):
+            raise ScenebrushError(
+                f"{folder} would mix the export with the dataset. Choose a folder outside it."
+            )
+    if not overwrite and (taken := [path.name for path in paths if path.exists()]):
+        raise ScenebrushError(f"{folder} already has {listed(taken)}. Choose another folder, or --overwrite.")
+
+
+@contextmanager
+def _staged(folder: Path, report: Report) -> Iterator[Path]:
+    """Yield a hidden folder whose files move to `folder` if the block succeeds."""
+    is_new = not folder.exists()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".export-", dir=folder) as draft:
+            yield Path(draft)
+            _move(Path(draft), folder, report, top=True)
+    except OSError as error:
+        raise ScenebrushError(f"Cannot write to {folder}: {error.strerror or error}.") from error
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _move(draft: Path, folder: Path, report: Report, top: bool = False) -> None:
+    written = {entry.name for entry in draft.iterdir()}
+    if not top and (stale := [path for path in folder.glob("[!.]*") if path.name not in written]):
+        report.note("Files from before are still among the new ones, and a trainer may read them", *stale)
+    for name in written:
+        if (draft / name).is_dir() and (folder / name).is_dir():
+            _move(draft / name, folder / name, report)
+        else:
+            (draft / name).replace(folder / name)

@@ -1,0 +1,94 @@
+"""Importing: the part that every format shares."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from scenebrush.arrays import UNLABELLED
+from scenebrush.datasets.classes import is_background
+from scenebrush.datasets.masks import looked_up
+from scenebrush.errors import ScenebrushError
+from scenebrush.formats.merging import Destination
+from scenebrush.formats.pairing import pair, upright_labels
+from scenebrush.formats.recognising import FORMATS, format_named, opened, recognise
+from scenebrush.formats.report import Report, counted
+from scenebrush.formats.source import Contents, Source
+from scenebrush.progress import Progress, silent
+
+VOID = "void"
+
+
+def import_labels(
+    source: Path | str,
+    destination: Path | str,
+    *,
+    format: str | None = None,
+    images: Path | str | None = None,
+    classes: Path | str | None = None,
+    unlabelled: str | None = None,
+    prefer_theirs: bool = False,
+    progress: Progress = silent,
+) -> Report:
+    """Copy labelled photos from a folder, file or zip into the dataset folder `destination`.
+
+    `images` is the folder of the photos and `classes` a legend, if they are not with the labels.
+    `unlabelled` is the class, or "void", for pixels without one. An existing dataset gains the labels of
+    pixels it has none for; where the two disagree it keeps its own, unless `prefer_theirs`.
+    Each photo is done whole or not at all, so an import that was cut short can be run again.
+    """
+    with TemporaryDirectory() as scratch:
+        request = Source(
+            opened(Path(source), Path(scratch)),
+            scratch=Path(scratch),
+            images=Path(images).resolve() if images else None,
+            classes=Path(classes) if classes else None,
+            unlabelled=unlabelled,
+            destination=Path(destination).resolve(),
+            progress=progress,
+        )
+        name = format or recognise(request)
+        if name is None:
+            raise ScenebrushError(
+                f"Found no labels in {source}. Name their format with --format ({', '.join(FORMATS)}), "
+                "and the folder of their photos with --images."
+            )
+        chosen, report = format_named(name), request.report
+        target = Destination(Path(destination).resolve(), report, prefer_theirs)
+        _copy(request, chosen.read(request), target)
+    if not report.photos:
+        raise report.failure(f"Nothing could be imported from {source} as {chosen.title}.")
+    report.headline = (
+        f"Imported {counted(report.photos, 'photo')} from {chosen.title} into {destination}, "
+        f"which has {counted(len(target.classes), 'class')}."
+    )
+    return report
+
+
+def _copy(source: Source, contents: Contents, target: Destination) -> None:
+    report = source.report
+    if source.legend:
+        target.declare(source.legend)
+    table = target.declare(contents.classes)
+    background = next(filter(is_background, (source.legend or contents.classes).names), "background")
+    uncovered = source.unlabelled or (VOID if contents.has_void else background)
+    photos, photo_root = contents.photos, source.images or source.root
+    if not photos and target.photos:  # A colleague sent only the labels.
+        photos, photo_root = list(target.photos), target.photos_folder
+    paired = pair(contents.items, photos, photo_root, report)
+    for done, (photo, item) in enumerate(paired.items()):
+        source.progress("Importing", done, len(paired))
+        with report.attempt():
+            mask, ignored = upright_labels(item, photo, report)
+            looked_up(mask, table)
+            gaps = mask == UNLABELLED if ignored is None else (mask == UNLABELLED) & ~ignored
+            if uncovered != VOID and gaps.any():
+                id_ = target.id_for(uncovered)
+                np.copyto(mask, id_, where=gaps)
+                report.note(f'Pixels without a label became "{target.classes[id_].name}" (see --unlabelled)')
+            target.add(photo, photo_root, mask)
+            report.photos += 1
+    source.progress("Importing", len(paired), len(paired))
+    left_out = [photo.name for photo in contents.photos if photo not in paired]
+    if left_out and source.path.is_dir() and target.root != source.root:
+        report.note("Photos without labels were not copied", *left_out)

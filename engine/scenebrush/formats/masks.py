@@ -1,0 +1,141 @@
+"""Plain masks: a picture of ids or colours for each photo."""
+
+import re
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+from scenebrush.arrays import UNLABELLED
+from scenebrush.datasets import ClassList, Colour, write_mask
+from scenebrush.datasets.classes import VOID_COLOUR, hex_colour
+from scenebrush.datasets.folders import stem_of
+from scenebrush.datasets.mask_file import BLACK, MaskFile
+from scenebrush.datasets.masks import Coding, by_colour, decode, shared_coding
+from scenebrush.errors import ScenebrushError
+from scenebrush.formats.pairing import MASK_FOLDER, PHOTO_FOLDER
+from scenebrush.formats.source import Contents, Item, Labels, Source
+from scenebrush.formats.target import Target
+
+WRITES = ("images", "masks")
+
+_MASK_SUFFIX = re.compile(
+    r"[_.-](gt(fine|coarse)_(labelids|color)|gt|masks?|labels?|seg(mentation)?)$|(?-i:_L)$", re.IGNORECASE
+)
+_CITYSCAPES_EXTRA = re.compile(r"_gt(Fine|Coarse)_(color|instance\w*Ids|labelTrainIds)\.png$")
+
+
+def recognises(source: Source) -> bool:
+    return bool(_find_masks(source))
+
+
+def read(source: Source) -> Contents:
+    masks = _find_masks(source)
+    if not masks:
+        raise ScenebrushError(f"Found no masks in {source.root}. If it holds only masks, add --images.")
+    names = {mask.name for mask in masks}
+    excluded = set(masks)
+    photos = [
+        photo
+        for photo in source.photos()
+        if photo not in excluded and not _CITYSCAPES_EXTRA.search(photo.name)
+    ]
+    masks = [mask for mask in masks if not _is_second_copy(mask.name, names)]
+    return read_masks(source, masks, photos, source.legend or _surveyed(source, masks))
+
+
+def read_masks(source: Source, masks: list[Path], photos: list[Path], classes: ClassList) -> Contents:
+    """The contents of any format whose labels are mask files."""
+    if source.destination and source.root.is_relative_to(source.destination) and _overlaps(source):
+        raise ScenebrushError(
+            f"Importing would mix the masks of {source.root} with new ones. Choose another folder."
+        )
+
+    @cache
+    def coding() -> Coding | None:
+        return shared_coding(masks, classes) or ("ids" if source.unlabelled else None)
+
+    def read_one(path: Path, photo: Path) -> Labels:
+        file = MaskFile.read(path)
+        if file.snapped:
+            source.report.note("JPEG masks were rounded to black and white", path.name)
+        # Programs that shrink PNGs renumber the palette, so the legend's colours count before the indices.
+        if file.indexed and file.colours and source.legend:
+            with suppress(ScenebrushError):
+                if BLACK not in file.colours.values() or any(each.colour == BLACK for each in classes):
+                    return Labels(by_colour(file, classes))
+        return Labels(decode(file, classes, coding))
+
+    items = []
+    for path in masks:
+        stem = stem_of(source.name_of(path))
+        items.append(Item(str(path), [stem, _MASK_SUFFIX.sub("", stem)], partial(read_one, path)))
+    return Contents(classes, items, photos)
+
+
+def write(target: Target) -> None:
+    target.classes.write(target.folder / "classes.txt")
+    for sample in target.samples:
+        name = sample.save_photo(target.folder / "images" / sample.split)
+        path = target.folder / "masks" / sample.split / f"{sample.stem}.png"
+        write_mask(path, sample.mask, target.classes, photo_name=Path(name).name, grey=True)
+
+
+def _overlaps(source: Source) -> bool:
+    """Whether a dataset round the source would take its masks for its own, or for photos."""
+    assert source.destination is not None
+    inside = source.root.relative_to(source.destination).parts
+    return not inside or inside[0] in WRITES or not (source.destination / "images").is_dir()
+
+
+def _find_masks(source: Source) -> list[Path]:
+    """Pictures in a folder named for masks, else with a suffix like `_GT`, else PNGs beside JPEGs."""
+    pictures = {path: source.name_of(path).split("/")[:-1] for path in source.pictures()}
+    if source.images and not source.root.is_relative_to(source.images):
+        pictures = {
+            path: folders for path, folders in pictures.items() if not path.is_relative_to(source.images)
+        }
+    in_masks = [path for path, folders in pictures.items() if "masks" in folders[:1]]
+    in_folder = [path for path, folders in pictures.items() if _named_for_masks(folders)]
+    stems = {path.stem for path in (source.photos() if source.images else pictures)}
+    suffixed = [path for path in pictures if _MASK_SUFFIX.search(path.stem)]
+    if in_masks or in_folder or any(_MASK_SUFFIX.sub("", path.stem) in stems for path in suffixed):
+        return in_masks or in_folder or suffixed
+    if source.images and not source.root.is_relative_to(source.images):
+        return list(pictures)
+    jpegs = {path.with_suffix("") for path in pictures if path.suffix.lower() in (".jpg", ".jpeg")}
+    beside = [path for path in pictures if path.suffix.lower() == ".png" and path.with_suffix("") in jpegs]
+    with suppress(ScenebrushError):
+        if beside and len(MaskFile.read(beside[0]).colours) < 64:  # A photo has more.
+            return beside
+    return []
+
+
+def _named_for_masks(folders: list[str]) -> bool:
+    telling = [each for each in folders if MASK_FOLDER.fullmatch(each) or PHOTO_FOLDER.fullmatch(each)]
+    return bool(telling and MASK_FOLDER.fullmatch(telling[-1]))
+
+
+def _is_second_copy(name: str, names: set[str]) -> bool:
+    """Cityscapes has several masks for a photo, of which `labelIds` is the one to read."""
+    match = _CITYSCAPES_EXTRA.search(name)
+    return bool(match and (match[2] != "color" or name.replace("_color.", "_labelIds.") in names))
+
+
+def _surveyed(source: Source, masks: list[Path]) -> ClassList:
+    """Classes for masks that come with no legend: one for each id up to the highest, or for each colour."""
+    highest, coloured = 0, False
+    colours: set[Colour] = set()
+    for done, path in enumerate(masks):
+        source.progress("Looking for classes", done, len(masks))
+        with suppress(ScenebrushError):  # It is named when it is imported.
+            file = MaskFile.read(path)
+            highest = max([highest, *(id_ for id_ in file.ids.values() if id_ != UNLABELLED)])
+            coloured |= file.coloured
+            colours.update(() if file.indexed else file.colours.values())
+    source.progress("Looking for classes", len(masks), len(masks))
+    source.report.note("There is no legend, so classes are named by their values; --classes gives one")
+    if coloured:
+        colours -= {VOID_COLOUR, BLACK} if source.unlabelled else {VOID_COLOUR}
+        named = [(f"colour {hex_colour(each)[1:]}", each) for each in sorted(colours)]
+        return ClassList.coloured(named, source.root)
+    return ClassList.named(f"class {id_}" for id_ in range(highest + 1))

@@ -1,0 +1,131 @@
+"""What the reader of a format is given, and what it gives back."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from scenebrush.arrays import Flags, Mask
+from scenebrush.datasets import ClassList
+from scenebrush.datasets.folders import find_files, has_suffix, relative_name
+from scenebrush.errors import ScenebrushError
+from scenebrush.formats.legend import LEGEND_NAMES, read_legend
+from scenebrush.formats.report import Report
+from scenebrush.images import PHOTO_SUFFIXES
+from scenebrush.progress import Progress, silent
+
+YAML_SUFFIXES = (".yaml", ".yml")
+_SUFFIXES = PHOTO_SUFFIXES | {".json", ".txt", ".zip", *YAML_SUFFIXES}
+_HEAD_BYTES = 1 << 16
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Labels(NamedTuple):
+    mask: Mask
+    """255 where the source says nothing."""
+    ignored: Flags | None = None
+    """Where it says in so many words that there is no class."""
+
+
+class Item(NamedTuple):
+    """The labels of one photo."""
+
+    origin: str
+    """Where they are, for messages."""
+    photo_names: list[str]
+    """Paths that the photo may have, likeliest first, with or without a suffix."""
+    read: Callable[[Path], Labels]
+    """Given the photo."""
+
+
+class Contents(NamedTuple):
+    classes: ClassList
+    items: list[Item]
+    photos: list[Path]
+    has_void: bool = True
+    """Whether pixels that no shape covers are unlabelled, not background."""
+
+
+@dataclass
+class Source:
+    """A file or folder to import, and the user's choices."""
+
+    path: Path
+    scratch: Path | None = None
+    """A folder that lasts until the import ends."""
+    images: Path | None = None
+    classes: Path | None = None
+    unlabelled: str | None = None
+    destination: Path | None = None
+    report: Report = field(default_factory=Report)
+    progress: Progress = silent
+
+    @cached_property
+    def root(self) -> Path:
+        """The folder that holds both labels and photos."""
+        if self.path.is_dir():
+            return self.path
+        return self.path.parent.parent if self.path.parent.name == "annotations" else self.path.parent
+
+    @cached_property
+    def legend(self) -> ClassList | None:
+        """The classes that the user gave, or that a file beside the labels lists."""
+        path = self.classes or next(
+            (path for name in LEGEND_NAMES if (path := self.root / name).is_file()), None
+        )
+        return read_legend(path) if path else None
+
+    def files(self, *suffixes: str) -> list[Path]:
+        """The source's files of some kinds. If the source is one such file, only that."""
+        if self.path.is_file() and has_suffix(self.path.name, suffixes):
+            return [self.path]
+        return [path for path in self._files if has_suffix(path.name, suffixes)]
+
+    def photos(self) -> list[Path]:
+        return find_files(self.images, PHOTO_SUFFIXES) if self.images else self.pictures()
+
+    def pictures(self) -> list[Path]:
+        """Photos and masks alike."""
+        return [path for path in self._files if has_suffix(path.name, PHOTO_SUFFIXES)]
+
+    def name_of(self, path: Path) -> str:
+        return relative_name(path, self.root)
+
+    def unpacked(self, name: str) -> Path:
+        assert self.scratch is not None
+        return self.scratch / name
+
+    def classes_named(self, names: Iterable[str]) -> ClassList:
+        """Classes in the order given, with the legend's colours where it has them."""
+        colours = {each.name: each.colour for each in self.legend or ()}
+        return ClassList.coloured([(name, colours.get(name)) for name in dict.fromkeys(names)], self.path)
+
+    @cached_property
+    def _files(self) -> list[Path]:
+        files = find_files(self.root, _SUFFIXES)
+        if self.destination and self.root in self.destination.parents:
+            return [path for path in files if not path.is_relative_to(self.destination)]
+        return files
+
+
+def has_key(path: Path, *keys: str) -> bool:
+    """Whether the start of a JSON or YAML file has one of the keys, even in a wrong encoding."""
+    with suppress(OSError), path.open("rb") as file:
+        head = file.read(_HEAD_BYTES).replace(b"\0", b"")
+        return bool(re.search(rf"\b({'|'.join(keys)})[\"']?\s*:".encode(), head))
+    return False
+
+
+def validated(model: type[Model], value: Any, name: object) -> Model:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise ScenebrushError(f"{name}{place and f', {place}'}: {first['msg']}.") from error
