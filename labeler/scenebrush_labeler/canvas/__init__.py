@@ -1,0 +1,1 @@
+"""The view of the photo and its labels."""

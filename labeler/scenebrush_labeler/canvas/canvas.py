@@ -1,0 +1,190 @@
+"""The widget that draws the photo, its labels and the marks over them."""
+
+import math
+
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from scenebrush.arrays import Box
+from scenebrush.evidence import Click
+from scenebrush_labeler.canvas import marks
+from scenebrush_labeler.canvas.render import colour_table, overlay_pixels, photo_pixels
+from scenebrush_labeler.canvas.viewport import Viewport
+from scenebrush_labeler.state.session import Session
+from scenebrush_labeler.tools.toolbox import Toolbox
+
+BACKDROP = QColor("#26282c")
+OPACITY = 0.35
+
+
+class Canvas(QWidget):
+    view_changed = Signal()
+
+    def __init__(self, session: Session, toolbox: Toolbox) -> None:
+        super().__init__(accessibleName="Photo")
+        self.viewport = Viewport()
+        self._session = session
+        self._toolbox = toolbox
+        self._opacity = OPACITY
+        self._table = colour_table(session.classes, OPACITY)
+        self._bare = False
+        self._doubt: Box | None = None
+        self._clicks: list[Click] = []
+        self._outline: QRectF | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(320, 240)
+        session.project_changed.connect(self._show_photo)
+        session.library.photo_changed.connect(self._show_photo)
+        session.classes_changed.connect(lambda: self.set_opacity(self._opacity))
+        session.labels_changed.connect(self._show_change)
+        session.doubt_found.connect(self.show_doubt)
+
+    def set_opacity(self, opacity: float) -> None:
+        self._opacity, self._table = opacity, colour_table(self._session.classes, opacity)
+        self.update()
+
+    def set_bare(self, bare: bool) -> None:
+        self._bare = bare
+        self.update()
+
+    def show_doubt(self, box: Box | None) -> None:
+        if box != self._doubt:
+            self._doubt = box
+            if box:
+                self.viewport.reveal(box)
+            self._moved()
+
+    def show_outline(self, centre: tuple[float, float] | None, size: int = 0) -> None:
+        """Show a brush of `size` photo pixels at a point of the photo, or none."""
+        old, self._outline = self._outline, None
+        if centre:
+            corner = QPointF(size / 2, size / 2) * self.viewport.scale / self.devicePixelRatioF()
+            self._outline = QRectF(self.to_widget(*centre) - corner, self.to_widget(*centre) + corner)
+        for outline in filter(None, (old, self._outline)):
+            self._redraw(outline, 3)
+
+    def fit(self) -> None:
+        self.viewport.fit()
+        self._moved()
+
+    def zoom(self, factor: float, at: QPointF | None = None) -> None:
+        middle = (self.viewport.width / 2, self.viewport.height / 2)
+        self.viewport.zoom(factor, *(middle if at is None else self._to_device(at)))
+        self._moved()
+
+    def pan(self, shift: QPointF) -> None:
+        self.viewport.pan(shift.x() * self.devicePixelRatioF(), shift.y() * self.devicePixelRatioF())
+        self._moved()
+
+    def to_photo(self, position: QPointF) -> tuple[float, float]:
+        return self.viewport.to_photo(*self._to_device(position))
+
+    def to_widget(self, x: float, y: float) -> QPointF:
+        return QPointF(*self.viewport.to_screen(x, y)) / self.devicePixelRatioF()
+
+    def click_at(self, position: QPointF) -> Click | None:
+        """The click whose mark is nearest under `position`."""
+
+        def distance(click: Click) -> float:
+            offset = self._mark(click) - position
+            return math.hypot(offset.x(), offset.y())
+
+        nearest = min(self._clicks, key=distance, default=None)
+        return nearest if nearest and distance(nearest) <= marks.CLICK_RADIUS + 3 else None
+
+    def redraw(self, box: Box | None) -> None:
+        if box:
+            self._redraw(self._to_rect(box), 2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._measure()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._measure()
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), BACKDROP)
+            if self._session.photo is None:
+                painter.setPen(QColor("#c8cacf"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(60, 0, -60, 0), flags, self._placeholder())
+                return
+            self._paint_pixels(painter, event.rect())
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_marks(painter)
+
+    def _paint_pixels(self, painter: QPainter, rect: QRect) -> None:
+        photo, ratio = self._session.photo, self.devicePixelRatioF()
+        assert photo
+        sides = (rect.left(), rect.top(), rect.right() + 1, rect.bottom() + 1)
+        area = Box(*(round(side * ratio) for side in sides)).grown(1)
+        area = area.clipped(self.viewport.screen_box(Box.whole(photo.shape)))
+        if not all(area.shape):
+            return
+
+        def draw(pixels: NDArray, layout: QImage.Format) -> None:
+            image = QImage(pixels.data, area.shape[1], area.shape[0], pixels.strides[0], layout)
+            image.setDevicePixelRatio(ratio)
+            painter.drawImage(QPointF(area.left, area.top) / ratio, image)
+
+        draw(photo_pixels(photo.pyramid, self.viewport, area), QImage.Format.Format_RGB888)
+        if not self._bare:
+            overlay = overlay_pixels(photo.work, self._toolbox.tool.stroke, self._table, self.viewport, area)
+            draw(overlay, QImage.Format.Format_RGBA8888_Premultiplied)
+
+    def _paint_marks(self, painter: QPainter) -> None:
+        if not self._bare:
+            for click in self._clicks:
+                colour = QColor(*self._session.classes[click.label].colour)
+                marks.draw_click(painter, self._mark(click), colour, click.rejected)
+            if self._doubt:
+                whole = self._to_rect(Box.whole(self.viewport.shape))
+                marks.draw_spotlight(painter, whole, self._to_rect(self._doubt))
+        if self._outline:
+            marks.draw_brush(painter, self._outline.center(), self._outline.width() / 2)
+
+    def _placeholder(self) -> str:
+        library = self._session.library
+        if library.loading:
+            return ""
+        return library.problem or "Open a folder of photos with Ctrl+O, or drop one here."
+
+    def _show_photo(self) -> None:
+        photo = self._session.photo
+        self._doubt = None
+        self._clicks = list(photo.work.evidence.clicks) if photo else []
+        self.viewport.shape = photo.shape if photo else (1, 1)
+        self.fit()
+
+    def _show_change(self, box: Box | None) -> None:
+        assert self._session.photo
+        earlier, self._clicks = self._clicks, list(self._session.photo.work.evidence.clicks)
+        for click in set(earlier) ^ set(self._clicks):
+            self._redraw(QRectF(self._mark(click), self._mark(click)), marks.CLICK_RADIUS + 3)
+        self.redraw(box)
+
+    def _measure(self) -> None:
+        """Also run before painting, since moving to another screen changes the device pixels."""
+        size = self.size() * self.devicePixelRatioF()
+        if (size.width(), size.height()) != (self.viewport.width, self.viewport.height):
+            self.viewport.resize(size.width(), size.height())
+            self.view_changed.emit()
+
+    def _moved(self) -> None:
+        self.update()
+        self.view_changed.emit()
+
+    def _redraw(self, rect: QRectF, margin: float) -> None:
+        self.update(rect.adjusted(-margin, -margin, margin, margin).toAlignedRect())
+
+    def _to_device(self, position: QPointF) -> tuple[float, float]:
+        """The centre of the device pixel at a widget position."""
+        device = position * self.devicePixelRatioF()
+        return math.floor(device.x() + 0.01) + 0.5, math.floor(device.y() + 0.01) + 0.5
+
+    def _to_rect(self, box: Box) -> QRectF:
+        return QRectF(self.to_widget(box.left, box.top), self.to_widget(box.right, box.bottom))
+
+    def _mark(self, click: Click) -> QPointF:
+        return self.to_widget(click.x + 0.5, click.y + 0.5)

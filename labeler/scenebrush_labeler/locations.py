@@ -1,0 +1,40 @@
+"""Where the files that ship with the application are."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from scenebrush.datasets import ClassList
+from scenebrush.errors import ScenebrushError
+from scenebrush.projects import data_folder
+
+_PACKAGE = Path(__file__).parent
+_SHIPPED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parents[1]  # a wheel, or a checkout
+
+RESOURCES = _SHIPPED / "resources"
+SAMPLES = _SHIPPED / "sample_data"
+STARTER_MODEL = RESOURCES / "starter.model"
+
+
+def starter_classes() -> ClassList:
+    """The starter model is trained on the samples, whose list is read without loading the engine."""
+    return ClassList.read(SAMPLES / "classes.txt")
+
+
+def writable_samples() -> Path:
+    """The user's own copy of the sample photos, made at the first call."""
+    copy = data_folder() / "Samples"
+    if copy.exists():
+        return copy
+    try:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=copy.parent) as scratch:
+            draft = Path(scratch, "draft")
+            for file in filter(Path.is_file, SAMPLES.rglob("*")):
+                target = draft / file.relative_to(SAMPLES)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, target)  # not copytree, which would copy read-only permissions
+            draft.rename(copy)
+    except OSError as error:
+        raise ScenebrushError(f"Cannot copy the sample photos to {copy}: {error.strerror}.") from error
+    return copy

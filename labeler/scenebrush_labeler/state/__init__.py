@@ -1,0 +1,1 @@
+"""The open project, the current photo, undo history and background jobs. No widgets."""

@@ -1,0 +1,97 @@
+"""Feeds pending edits to the interactive worker, one at a time, and takes in its answers."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from scenebrush.arrays import Box
+from scenebrush_labeler.state.history import new_version
+from scenebrush_labeler.state.photo import OpenPhoto
+from scenebrush_labeler.state.workers import Worker
+from scenebrush_labeler.workers.interactive import NO_CHANGE, Answer, Interactive, ModelFile
+
+Found = Callable[[OpenPhoto, Box | None], object]
+
+
+class Corrector(QObject):
+    ready = Signal()
+    settled = Signal(OpenPhoto, object)
+    """A photo, and the box in which its labels changed or None."""
+    busy_changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, worker: Worker, model: Callable[[], ModelFile | None]) -> None:
+        super().__init__()
+        self.warming_up = True
+        self.busy = True
+        self._worker = worker
+        self._model = model
+        self._photos: list[OpenPhoto] = []
+        self._question: tuple[OpenPhoto, Found] | None = None
+        worker.submit(Interactive.warm_up, done=self._warmed_up, failed=self._warmed_up)
+
+    @property
+    def has_corrections(self) -> bool:
+        """Whether something that the user did has yet to spread."""
+        return any(photo.touched and photo.history.pending for photo in self._photos)
+
+    def attend(self, photo: OpenPhoto) -> None:
+        """Work through the photo's pending edits, even if the user moves on to another."""
+        if photo not in self._photos:
+            self._photos.append(photo)
+        if not self.busy:
+            self._next()
+
+    def find_doubt(self, photo: OpenPhoto, found: Found) -> None:
+        """Ask for the most uncertain region. A newer question replaces one that still waits."""
+        self._question = (photo, found)
+        self.attend(photo)
+
+    def abandon(self) -> None:
+        """Drop all that waits, and any answer that is on its way."""
+        for photo in self._photos:
+            photo.history.version = new_version()
+        self._photos, self._question = [], None
+
+    def _warmed_up(self, error: Exception | None) -> None:
+        if error:
+            self.failed.emit(str(error))
+        self.warming_up = False
+        self.ready.emit()
+        self._next()
+
+    def _next(self) -> None:
+        self._photos = [photo for photo in self._photos if photo.history.pending]
+        self.busy = bool(self._photos or self._question)
+        if self._photos:
+            self._correct(self._photos[0])
+        elif self._question:
+            self._ask(*self._question)
+            self._question = None
+        self.busy_changed.emit()
+
+    def _correct(self, photo: OpenPhoto) -> None:
+        scene, next_version = photo.scene(self._model()), new_version()
+
+        def done(answer: Answer) -> None:
+            if photo.history.version == scene.version:
+                self.settled.emit(photo, photo.settle(answer, next_version))
+            self._next()
+
+        def failed(error: Exception) -> None:
+            self.failed.emit(str(error))
+            done(NO_CHANGE)
+
+        edit = photo.history.pending[0].edit
+        self._worker.submit(Interactive.correct, scene, edit, next_version, done=done, failed=failed)
+
+    def _ask(self, photo: OpenPhoto, found: Found) -> None:
+        def done(box: Box | None) -> None:
+            found(photo, box)
+            self._next()
+
+        def failed(error: Exception) -> None:
+            self.failed.emit(str(error))
+            self._next()
+
+        self._worker.submit(Interactive.most_uncertain, photo.scene(self._model()), done=done, failed=failed)

@@ -1,0 +1,200 @@
+"""Every change to one photo's labels, in order, with exact undo.
+
+An edit shows at once and stays *pending* until the worker has said how it spreads. That answer belongs
+before any later edit, so those are taken back, the answer is put in, and they are made again. The result is
+the same however fast the user works.
+"""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from scenebrush.arrays import Box, Mask
+from scenebrush.projects import LAYERS, Work
+from scenebrush_labeler.edits import NOWHERE, Accept, Assign, Edit, Predict, Reject, Unclick
+from scenebrush_labeler.state.patch import Patch
+
+new_version = itertools.count().__next__
+
+
+@dataclass(eq=False)
+class Entry:
+    edit: Edit
+    patches: list[Patch] = field(default_factory=list)
+    settled: bool = False
+
+    def make(self, work: Work) -> None:
+        self.patches = [Patch.take(work, self.edit.box(work), self.edit.writes)]
+        self.edit.apply(work)
+
+    def revert(self, work: Work) -> None:
+        for patch in reversed(self.patches):
+            patch.swap(work)
+
+    def restore(self, work: Work) -> None:
+        for patch in self.patches:
+            patch.swap(work)
+
+
+Step = list[Entry]
+"""What one undo takes back."""
+
+
+@dataclass(frozen=True)
+class Rewind(Edit):
+    """Go back to the state before `entries`, which are all that happened since."""
+
+    writes = LAYERS
+    spreads = False
+
+    entries: Sequence[Entry]
+
+    def box(self, work: Work) -> Box:
+        return _extent(self.entries) or NOWHERE
+
+    def apply(self, work: Work) -> None:
+        for entry in reversed(self.entries):
+            entry.revert(work)
+        earlier = Patch.take(work, self.box(work), LAYERS)
+        for entry in self.entries:
+            entry.restore(work)
+        earlier.swap(work)
+
+
+def _extent(entries: Sequence[Entry]) -> Box | None:
+    extent = None
+    for entry in entries:
+        for patch in entry.patches:
+            if all(patch.box.shape):
+                extent = patch.box.joined(extent or patch.box)
+    return extent
+
+
+class History:
+    """Methods that change `work` return the box to redraw, or None if no pixel changed."""
+
+    def __init__(self) -> None:
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+        self.pending: list[Entry] = []
+        self.version = new_version()
+        """Names the state that the first pending edit starts from."""
+        self.checksum: int | None = None
+        """Of the work as last saved. The history fits reloaded work only if that is unchanged."""
+
+    @property
+    def nbytes(self) -> int:
+        steps = self.done + self.undone
+        return sum(patch.nbytes for step in steps for entry in step for patch in entry.patches)
+
+    @property
+    def pending_box(self) -> Box | None:
+        return _extent(self.pending)
+
+    def do(self, work: Work, edits: Sequence[Edit]) -> Box | None:
+        self.undone.clear()
+        self.done.append([Entry(edit) for edit in edits])
+        return self._begin(work, self.done[-1])
+
+    def refresh(self, work: Work) -> None:
+        """Predict again as part of the last step, unless the user has stepped back on purpose."""
+        if self.undone:
+            return
+        entry = Entry(Predict())
+        if self.done:
+            self.done[-1].append(entry)
+        self._begin(work, [entry])
+
+    def undo(self, work: Work) -> Box | None:
+        step = self.done.pop()
+        for entry in reversed(step):
+            entry.revert(work)
+        self.pending = [entry for entry in self.pending if entry not in step]
+        self.undone.append(step)
+        self.version = new_version()
+        return _extent(step)
+
+    def redo(self, work: Work) -> Box | None:
+        step = self.undone.pop()
+        self.done.append(step)
+        for entry in step:
+            if entry.settled:
+                entry.restore(work)
+        self.version = new_version()
+        self._begin(work, [entry for entry in step if not entry.settled])
+        return _extent(step)
+
+    def edits_without_click(self, x: int, y: int) -> list[Edit]:
+        """The edits that give the labels as they would be had the last click on (x, y) not been made."""
+        entries = [entry for step in self.done for entry in step]
+        rewound = {old for entry in entries if isinstance(entry.edit, Rewind) for old in entry.edit.entries}
+        later: list[Edit] = []
+        for index, entry in reversed(list(enumerate(entries))):
+            edit = entry.edit
+            if entry in rewound or isinstance(edit, Rewind):
+                continue
+            if isinstance(edit, Accept):
+                break
+            if isinstance(edit, Assign | Reject) and (edit.x, edit.y) == (x, y):
+                return [Rewind(entries[index:]), *reversed(later)]
+            if isinstance(edit, Reject) and edit.label is None and entry.settled:
+                edit = replace(edit, label=entry.patches[0].layers["labels"].item())
+            later.append(edit)
+        return [Unclick(x, y), Predict()]
+
+    def drop_predictions(self, work: Work) -> None:
+        """Forget predictions that are still to come, so that they do not replace what is on screen."""
+        dropped = [entry for entry in self.pending if isinstance(entry.edit, Predict)]
+        if not dropped:
+            return
+        with self.without_pending(work):
+            self.pending = [entry for entry in self.pending if entry not in dropped]
+        steps = ([entry for entry in step if entry not in dropped] for step in self.done)
+        self.done = [step for step in steps if step]
+        self.version = new_version()
+        self._settle_finished()
+
+    def settle(self, work: Work, box: Box, layers: dict[str, Mask], version: int) -> Box | None:
+        """Take the worker's answer to the first pending edit: the new `layers` within `box`."""
+        entry = self.pending.pop(0)
+        later = list(self.pending)
+        for waiting in reversed(later):
+            waiting.revert(work)
+        entry.patches.append(Patch.take(work, box, layers))
+        for name, pixels in layers.items():
+            work.layers[name][box.slices] = pixels
+        entry.settled = True
+        for waiting in later:
+            waiting.make(work)
+        self.version = version
+        self._settle_finished()
+        return _extent([entry, *later])
+
+    @contextmanager
+    def without_pending(self, work: Work) -> Iterator[None]:
+        """Within the block, `work` is in the state that `version` names."""
+        for entry in reversed(self.pending):
+            entry.revert(work)
+        try:
+            yield
+        finally:
+            for entry in self.pending:
+                entry.restore(work)
+
+    def trim(self, nbytes: int) -> None:
+        """Forget the oldest steps, but never the last, until the history fits in `nbytes`."""
+        while len(self.done) > 1 and not self.pending and self.nbytes > nbytes:
+            del self.done[0]
+
+    def _begin(self, work: Work, entries: Sequence[Entry]) -> Box | None:
+        for entry in entries:
+            entry.make(work)
+        self.pending += entries
+        self._settle_finished()
+        return _extent(entries)
+
+    def _settle_finished(self) -> None:
+        while self.pending and not self.pending[0].edit.spreads:
+            self.pending.pop(0).settled = True
+            self.version = new_version()

@@ -1,0 +1,177 @@
+"""The project's model: live learning, thorough training, and whether it is up to date."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from scenebrush.errors import Cancelled
+from scenebrush.projects import Project, fingerprint
+from scenebrush_labeler.locations import STARTER_MODEL, starter_classes
+from scenebrush_labeler.state.autosave import Autosave
+from scenebrush_labeler.state.background import ignore
+from scenebrush_labeler.state.history import new_version
+from scenebrush_labeler.state.workers import Worker
+from scenebrush_labeler.workers.interactive import ModelFile
+from scenebrush_labeler.workers.process import Report
+from scenebrush_labeler.workers.trainer import Trainer
+
+TRAINED, CURRENT = "trained.model", "current.model"
+
+
+class Job(Enum):
+    LEARN = auto()
+    TRAIN = auto()
+    SUGGEST = auto()
+
+
+class Learning(QObject):
+    changed = Signal()
+    model_changed = Signal(bool)
+    """True if the user asked for the new model."""
+    notice = Signal(str)
+
+    def __init__(self, worker: Worker, autosave: Autosave) -> None:
+        super().__init__()
+        self.live = True
+        self.model: ModelFile | None = None
+        self.job: Job | None = None
+        self.report: Report | None = None
+        self.obstacle = ""
+        """Why live learning last failed."""
+        self._worker = worker
+        self._autosave = autosave
+        self._project: Project | None = None
+        self._start: ModelFile | None = None
+        self._learned_from = self._masks = ""
+        self._waiting: dict[Job, Callable[[Project], None]] = {}
+        self._cancel: Callable[[], None] = ignore
+        autosave.saved.connect(self._check_masks)
+
+    @property
+    def out_of_date(self) -> bool:
+        return self.model is not None and self._masks != self._learned_from
+
+    @property
+    def is_starter(self) -> bool:
+        return self.model is not None and self.model.path == STARTER_MODEL
+
+    @property
+    def is_long_job(self) -> bool:
+        return self.wants(Job.TRAIN) or self.wants(Job.SUGGEST)
+
+    def wants(self, job: Job) -> bool:
+        return job is self.job or job in self._waiting
+
+    def warm_up(self) -> None:
+        self._worker.submit(Trainer.warm_up)
+
+    def open(self, project: Project | None) -> None:
+        self.cancel()
+        self._project, self.obstacle = project, ""
+        self.model = self._start = None
+        if project:
+            starter = STARTER_MODEL if set(starter_classes().names) <= set(project.classes.names) else None
+            self._start = _model_file(project.stored(TRAINED)) or _model_file(starter)
+            self.model = _model_file(project.stored(CURRENT)) or self._start
+            self._learned_from = self._masks = project.learned_from
+            self._check_masks()
+        self.changed.emit()
+
+    def set_live(self, live: bool) -> None:
+        self.live = live
+        if not live:
+            self._waiting.pop(Job.LEARN, None)
+        elif self._masks != self._learned_from:
+            self.learn()
+        self.changed.emit()
+
+    def learn(self) -> None:
+        if self.live:
+            self._want(Job.LEARN, self._learn)
+
+    def train(self) -> None:
+        self._want(Job.TRAIN, self._train)
+
+    def suggest_photo(self, photos: Sequence[Path], found: Callable[[Path], object]) -> None:
+        self._want(
+            Job.SUGGEST,
+            lambda project: self._submit(project, found, Trainer.most_useful_photo, self.model, photos),
+        )
+
+    def cancel(self) -> None:
+        self._waiting.clear()
+        self._cancel()
+        self.changed.emit()
+
+    def _want(self, job: Job, start: Callable[[Project], None]) -> None:
+        self._waiting[job] = start
+        self._autosave.after_saving(self._next)
+        self.changed.emit()
+
+    def _next(self) -> None:
+        if self.job is None and self._waiting and self._project:
+            self.job = next(iter(self._waiting))
+            self._waiting.pop(self.job)(self._project)
+        self.changed.emit()
+
+    def _learn(self, project: Project) -> None:
+        learned = partial(self._learned, project)
+        self._submit(project, learned, Trainer.learn, project.dataset, self._start, project.store / CURRENT)
+
+    def _train(self, project: Project) -> None:
+        def trained(masks: str) -> None:
+            self._start = _model_file(project.store / TRAINED)
+            self._learned(project, masks)
+
+        store = project.store
+        self._submit(project, trained, Trainer.train, project.dataset, store / TRAINED, store / CURRENT)
+
+    def _submit(self, project: Project, done: Callable[[Any], object], *job: Any) -> None:
+        def end(callback: Callable[[Any], object], result: Any) -> None:
+            if project is self._project:
+                callback(result)
+            self.job = self.report = None
+            self._autosave.after_saving(self._next)
+            self.changed.emit()
+
+        self._cancel = self._worker.submit(
+            *job, done=partial(end, done), failed=partial(end, self._failed), progress=self._reported
+        )
+
+    def _learned(self, project: Project, masks: str) -> None:
+        self.model, self.obstacle = _model_file(project.store / CURRENT), ""
+        self._learned_from = project.learned_from = masks
+        self._autosave.request(project.save_settings)
+        self.model_changed.emit(self.job is Job.TRAIN)
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, Cancelled):
+            return
+        if self.job is Job.LEARN:
+            self.obstacle = str(error)
+        else:
+            self.notice.emit(str(error))
+
+    def _reported(self, report: Report) -> None:
+        self.report = report
+        self.changed.emit()
+
+    def _check_masks(self) -> None:
+        project = self._project
+
+        def checked(masks: str) -> None:
+            if project is self._project:
+                self._masks = masks
+                self._learned_from = self._learned_from or masks
+                self.changed.emit()
+
+        if project:
+            self._autosave.disk.run(partial(fingerprint, project.dataset), checked, ignore)
+
+
+def _model_file(path: Path | None) -> ModelFile | None:
+    return ModelFile(path, new_version()) if path and path.exists() else None

@@ -1,0 +1,95 @@
+"""A photo in memory, with its labels and their history."""
+
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import cv2
+
+from scenebrush.arrays import Box, Image
+from scenebrush.errors import ScenebrushError
+from scenebrush.images import read_image
+from scenebrush.projects import Project, Work
+from scenebrush_labeler.state.history import History
+from scenebrush_labeler.workers.interactive import Answer, ModelFile, Scene
+from scenebrush_labeler.workers.shared import SharedPhoto
+
+SMALLEST_LEVEL = 512
+
+
+class OpenPhoto:
+    """Making one reads files, so it is done off the window's thread, as is `save`."""
+
+    def __init__(self, project: Project, path: Path, scratch: Path, history: History | None = None) -> None:
+        self.project = project
+        self.path = path
+        image = read_image(path)
+        self.shape = (image.shape[0], image.shape[1])
+        self.problem = ""
+        """Why its labels could not be read. If so, it can only be looked at, and its files are kept."""
+        try:
+            self.work = project.load(path, self.shape)
+        except ScenebrushError as error:
+            self.work, self.problem = Work.empty(self.shape), str(error)
+        self.history = history if history and history.checksum == self.work.checksum() else History()
+        self.touched = project.has_work(path)
+        """Whether its labels are project data, and no longer only a prediction."""
+        self.follows_model = not self.touched
+        """Whether a newer model refreshes its prediction unasked."""
+
+        self._shared = SharedPhoto.create(scratch, image, self.work)
+        weakref.finalize(self, _remove, self._shared.path)
+        self._mirror = self._shared.map()
+        self._unshared: Box | None = None
+        self._changing = threading.Lock()
+        self._changes = self._saved_changes = 0
+        self.pyramid = _pyramid(self._mirror.image)
+        """The photo, then copies each half the size of the last."""
+
+    def change(self, action: Callable[[Work], Box | None]) -> Box | None:
+        """Run one of the history's methods on the work, and return the box that it changed."""
+        with self._changing:
+            box = action(self.work)
+            self._changes += 1
+        if box:
+            self._unshared = box.joined(self._unshared or box)
+        return box
+
+    def scene(self, model: ModelFile | None) -> Scene:
+        """Share the state before the pending edits. The worker must be idle."""
+        with self._changing, self.history.without_pending(self.work):
+            if box := self._unshared:
+                for name, layer in self.work.layers.items():
+                    self._mirror.layers[name][box.slices] = layer[box.slices]
+            clicks = list(self.work.evidence.clicks)
+        self._unshared = self.history.pending_box
+        return Scene(self._shared, self.history.version, clicks, self.project.classes, model)
+
+    def settle(self, answer: Answer, version: int) -> Box | None:
+        layers = {name: self._mirror.answer[name][answer.box.slices] for name in answer.layers}
+        return self.change(lambda work: self.history.settle(work, answer.box, layers, version))
+
+    def save(self) -> list[Path]:
+        with self._changing:
+            if self._changes == self._saved_changes:
+                return []
+            work, changes = self.work.copy(), self._changes
+        kept = self.project.save(self.path, work)
+        self.history.checksum, self._saved_changes = work.checksum(), changes
+        return kept
+
+
+def _pyramid(image: Image) -> list[Image]:
+    levels = [image]
+    while max(levels[-1].shape) > SMALLEST_LEVEL:
+        height, width = (max(side // 2, 1) for side in levels[-1].shape[:2])
+        half = cv2.resize(levels[-1], (width, height), interpolation=cv2.INTER_AREA)
+        levels.append(half.astype("uint8", copy=False))
+    return levels
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # Windows keeps a mapped file; it goes with the scratch folder
+        path.unlink()

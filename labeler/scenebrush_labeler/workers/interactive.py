@@ -1,0 +1,120 @@
+"""The worker that owns the current `Segmentation`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import scenebrush
+from scenebrush.arrays import Box
+from scenebrush.datasets import ClassList
+from scenebrush.evidence import Click, Evidence
+from scenebrush.progress import Progress
+from scenebrush_labeler.edits import NOWHERE, Edit, Predict
+from scenebrush_labeler.workers.shared import SharedArrays, SharedPhoto
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    path: Path
+    version: int
+    """Differs each time that the file is replaced."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """All that a job starts from, so that a restarted worker needs nothing else."""
+
+    photo: SharedPhoto
+    version: int
+    clicks: list[Click]
+    classes: ClassList
+    model: ModelFile | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The shared answer layers named here hold new values within `box`."""
+
+    box: Box
+    layers: tuple[str, ...]
+
+
+NO_CHANGE = Answer(NOWHERE, ())
+
+
+class Interactive:
+    _arrays: SharedArrays
+    _segmentation: scenebrush.Segmentation
+
+    def __init__(self, progress: Progress) -> None:
+        self._scene: Scene | None = None
+        self._version: int | None = None
+        self._model_file: ModelFile | None = None
+        self._model: scenebrush.Model | None = None
+
+    def warm_up(self) -> None:
+        from scenebrush.warmup import compile_for_labelling
+
+        compile_for_labelling()
+
+    def correct(self, scene: Scene, edit: Edit, next_version: int) -> Answer:
+        predicts = isinstance(edit, Predict)
+        segmentation = self._enter(scene, predicts)
+        self._version = None
+        box = edit.infer(segmentation)
+        self._version = next_version
+        layers = {"labels": segmentation.labels}
+        if not predicts:
+            layers["base"] = segmentation.evidence.base
+
+        changed, extent = [], None
+        for name, layer in layers.items():
+            if differing := Box.around(layer[box.slices] != self._arrays.layers[name][box.slices]):
+                changed.append(name)
+                extent = differing.joined(extent or differing)
+        if extent is None:
+            return NO_CHANGE
+        extent = extent.moved(box.left, box.top)
+        for name in changed:
+            self._arrays.answer[name][extent.slices] = layers[name][extent.slices]
+        return Answer(extent, tuple(changed))
+
+    def most_uncertain(self, scene: Scene) -> Box | None:
+        return self._enter(scene, predict=False).most_uncertain()
+
+    def _enter(self, scene: Scene, predict: bool) -> scenebrush.Segmentation:
+        """Bring the segmentation to the scene's state, doing no more than what has changed needs."""
+        held, self._scene = self._scene, None
+        self._load_model(scene.model)
+        if held is None or held.photo != scene.photo:
+            self._arrays = scene.photo.map()
+        layers = self._arrays.layers
+        evidence = Evidence(layers["base"], layers["strokes"], scene.clicks)
+
+        if held is None or held.photo != scene.photo:
+            self._segmentation = scenebrush.segment(
+                self._arrays.image,
+                self._model,
+                classes=scene.classes,
+                evidence=evidence,
+                labels=None if predict else layers["labels"],
+            )
+        else:
+            stale = self._version != scene.version
+            remodel = predict or (held.model, held.classes) != (scene.model, scene.classes)
+            if stale and remodel:
+                self._segmentation.restore(evidence.copy(), layers["labels"].copy())
+            if remodel:
+                self._segmentation.set_model(self._model, scene.classes)
+            if (stale or remodel) and not predict:
+                self._segmentation.restore(evidence.copy(), layers["labels"].copy())
+        self._scene, self._version = scene, scene.version
+        return self._segmentation
+
+    def _load_model(self, file: ModelFile | None) -> None:
+        """A file that cannot be loaded is reported once; work then goes on with no model."""
+        if file != self._model_file:
+            self._model_file, self._model = file, None
+            if file:
+                self._model = scenebrush.Model.load(file.path)

@@ -1,0 +1,144 @@
+import numpy as np
+import PIL.Image
+import pytest
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
+
+from scenebrush_labeler.state.workers import Workers
+from scenebrush_labeler.window import MainWindow
+
+PATIENCE_MS = 240_000  # the first run compiles the kernels
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+@pytest.fixture(autouse=True)
+def private_data_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "user data")
+
+
+@pytest.fixture(scope="session")
+def make_folder():
+    def make(folder):
+        """Three 120x80 photos: blue above, green below, and a red square from (70, 20) to (100, 50)."""
+        folder.mkdir()
+        for seed, name in enumerate("abc"):
+            image = np.empty((80, 120, 3))
+            image[:40], image[40:], image[20:50, 70:100] = (90, 140, 230), (50, 150, 60), (210, 40, 40)
+            image += np.random.default_rng(seed).normal(0, 4, image.shape)
+            PIL.Image.fromarray(image.clip(0, 255).astype(np.uint8)).save(folder / f"{name}.png")
+        (folder / "classes.txt").write_text("blue #0000ff\ngreen #00ff00\nred #ff0000\n")
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def folder(tmp_path, make_folder):
+    return make_folder(tmp_path / "photos")
+
+
+@pytest.fixture(scope="session")
+def workers(qapp):
+    """Shared by the tests, since each start loads the engine."""
+    workers = Workers()
+    yield workers
+    workers.close()
+
+
+class User:
+    """Works the window with mouse and key events. Positions are pixels of the photo."""
+
+    def __init__(self, qtbot, workers):
+        self.qtbot, self.workers, self.window = qtbot, workers, None
+
+    def start(self, path=None):
+        self.quit()
+        self.window = MainWindow(self.workers)
+        self.session, self.canvas = self.window.session, self.window.canvas
+        with self.qtbot.waitActive(self.window):
+            self.window.show()
+        self.window.open(path) if path else self.window.open_last()
+        self.wait()
+
+    def quit(self):
+        if self.window:
+            assert self.window.close()
+            self.window.deleteLater()
+            self.window = None
+
+    @property
+    def labels(self):
+        return self.session.photo.work.labels.copy()
+
+    @property
+    def notice(self):
+        return self.window.notice.label.text() if self.window.notice.isVisible() else ""
+
+    @property
+    def model_status(self):
+        return self.window.model_panel.status.text()
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def wait(self):
+        """Until nothing more will happen by itself."""
+        session = self.session
+        self.until(
+            lambda: (
+                not (
+                    session.library.loader.jobs
+                    or session.corrector.busy
+                    or session.autosave.unsaved
+                    or session.autosave.disk.jobs
+                    or session.learning.job
+                )
+            )
+        )
+
+    def key(self, key, modifier=PLAIN):
+        self.qtbot.keyClick(self.canvas, key, modifier)
+
+    def undo(self):
+        self.key("z", Qt.KeyboardModifier.ControlModifier)
+
+    def mouse(self, kind, position, button=LEFT, modifier=PLAIN):
+        held = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseButtonRelease else button
+        event = QMouseEvent(kind, QPointF(position), QPointF(position), button, held, modifier)
+        QApplication.sendEvent(self.canvas, event)
+
+    def drag(self, *pixels, button=LEFT, modifier=PLAIN):
+        positions = [self.canvas.to_widget(x + 0.5, y + 0.5) for x, y in pixels]
+        self.mouse(QEvent.Type.MouseButtonPress, positions[0], button, modifier)
+        for position in positions[1:]:
+            self.mouse(QEvent.Type.MouseMove, position, button, modifier)
+        self.mouse(QEvent.Type.MouseButtonRelease, positions[-1], button, modifier)
+
+    def click(self, x, y, label=None, **how):
+        if label is not None:
+            self.key(str(label + 1))
+        self.key("c")
+        self.drag((x, y), **how)
+
+    def paint(self, label, *pixels):
+        self.key(str(label + 1))
+        self.key("b")
+        self.drag(*pixels)
+
+    def paint_all_classes(self):
+        self.paint(0, (10, 10), (60, 10))
+        self.paint(1, (10, 65), (110, 65))
+        self.paint(2, (76, 26), (94, 44))
+
+    def erase(self, *pixels):
+        self.key("e")
+        self.drag(*pixels)
+
+
+@pytest.fixture
+def user(qtbot, workers):
+    user = User(qtbot, workers)
+    yield user
+    user.quit()
