@@ -136,10 +136,10 @@ def test_unfinished_photos_are_left_out_or_completed_on_request(tmp_path, make_d
         {"done.jpg": [[1, 255]], "begun.jpg": [[1, 255]], "new.jpg": None, "no.jpg": [[255]]}
     )
 
+    begun = [dataset.root / "images/begun.jpg", dataset.root / "images/no.jpg"]
+
     def exported(name, **options):
-        export_labels(
-            dataset, tmp_path / name, "masks", finished=[dataset.root / "images/done.jpg"], **options
-        )
+        export_labels(dataset, tmp_path / name, "masks", unaccepted=begun, **options)
         return {photo: mask[0][:2] for photo, mask in named_masks(tmp_path / name).items()}
 
     def predict(photo):

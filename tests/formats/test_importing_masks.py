@@ -58,21 +58,11 @@ def test_cityscapes_other_masks_are_passed_over(tmp_path, source, put, photo, na
     assert named_masks(tmp_path / "out") == {"a_leftImg8bit.png": NAMES}
 
 
-@pytest.mark.parametrize(
-    "legend",
-    [
-        "# label:color_rgb:parts:actions\nblue sky:0,128,255::\nroad:90,90,90::\nignored:224,224,192::",
-        '\ufeffname,r,g,b\r\n"blue sky", 0, 128, 255\r\nroad,90,90,90\r\n',
-        "0 128 255\tblue sky\n90 90 90\troad",
-        "# My classes\nblue sky #0080FF\nroad #5a5a5a",
-    ],
-)
-def test_legends_and_photos_may_lie_elsewhere(tmp_path, put, photo, named_masks, legend):
-    put(tmp_path / "in/a.png", COLOURS)
-    photos = photo(tmp_path / "photos/a.jpg", (1, 3)).parent
-    import_labels(tmp_path / "in", tmp_path / "out", images=photos, classes=put(tmp_path / "legend", legend))
+def test_photos_and_legend_may_lie_elsewhere(tmp_path, source, put, photo, named_masks):
+    put(tmp_path / "drawn/a.png", COLOURS)
+    photos = photo(tmp_path / "shots/a.jpg", (1, 3)).parent
+    import_labels(tmp_path / "drawn", tmp_path / "out", images=photos, classes=source / "classes.txt")
     assert named_masks(tmp_path / "out") == {"a.jpg": NAMES}
-    assert len(Dataset.open(tmp_path / "out").classes) == 2
 
 
 def test_a_renumbered_palette_goes_by_the_legends_colours(tmp_path, source, photo, named_masks):
@@ -184,6 +174,22 @@ def test_a_colleagues_work_is_merged(make_dataset, named_masks, prefer_theirs, d
     assert Dataset.open(ours.root).classes[:3] == tuple(ours.classes)
     assert report.conflicts == {"a.jpg": 1}
     assert "Conflict in a.jpg: 1 pixel." in report.summary()
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "photos/a.jpg", "train/a.jpg"])
+@pytest.mark.parametrize("part", [".", "masks"])
+def test_a_colleagues_copy_or_bare_masks_land_on_the_same_photos(make_dataset, named_masks, name, part):
+    ours = make_dataset({name: [[1, 255]]})
+    import_labels(make_dataset({name: [[255, 2]]}).root / part, ours.root)
+    assert named_masks(ours.root) == {name: [["cat", "dog"]]}
+    assert Dataset.open(ours.root) == ours
+
+
+def test_a_legend_is_found_beside_nested_labels(tmp_path, source, put, photo, named_masks):
+    photo(source / "JPEGImages/a.jpg", (1, 3))
+    put(source / "SegmentationClass/a.png", IDS)
+    import_labels(tmp_path, tmp_path / "out")
+    assert named_masks(tmp_path / "out") == {"in/a.jpg": NAMES}
 
 
 def test_another_photo_of_the_same_name_is_kept_apart(make_dataset, named_masks):

@@ -122,8 +122,8 @@ def is_background(name: str) -> bool:
 
 
 def folded(text: str) -> str:
-    """The same for texts that differ only in case or in how their accents are encoded."""
-    return unicodedata.normalize("NFC", text).casefold()
+    """The same for texts that differ only in case or in how their accents and spaces are encoded."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def hex_colour(colour: Colour) -> str:

@@ -69,6 +69,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Contents:
     paths = list(filter(_is_coco, source.files(".json")))
     paths = [path for path in paths if path == source.root / "annotations.json"] or paths
+    source.find_legend(paths)
     categories = {
         path: sorted(
             (validated(_Category, each, path) for each in _stream(path, "categories")),
@@ -159,7 +160,7 @@ def _stream(path: Path, key: str) -> Iterator[Any]:
     except UnicodeDecodeError as error:
         raise not_utf8(path) from error
     except (ijson.JSONError, OSError) as error:
-        raise ScenebrushError(f"Cannot read {path} as JSON: {str(error).splitlines()[0]}") from error
+        raise ScenebrushError(f"Cannot read {path} as JSON: {' '.join(str(error).split())}") from error
 
 
 def _items(source: Source, path: Path, ids: dict[int, int], spool: Path) -> list[Item]:

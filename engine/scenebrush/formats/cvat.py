@@ -23,7 +23,7 @@ read = voc.read
 
 
 def recognises(source: Source) -> bool:
-    return (source.root / "labelmap.txt").is_file() and voc.recognises(source)
+    return any(path.name == "labelmap.txt" for path in source.files(".txt")) and voc.recognises(source)
 
 
 def write(target: Target) -> None:

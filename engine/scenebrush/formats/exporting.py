@@ -24,7 +24,7 @@ def export_labels(
     destination: Path | str,
     format: str,
     *,
-    finished: Collection[Path] | None = None,
+    unaccepted: Collection[Path] = (),
     finished_only: bool = False,
     predict: Callable[[Path], Mask] | None = None,
     validation: float = 0.0,
@@ -35,20 +35,25 @@ def export_labels(
 ) -> Report:
     """Write the dataset's photos and labels to the folder `destination`. A failed export writes nothing.
 
-    `finished` are the photos whose masks are final: by default, all that have one. `predict` gives a
-    photo's labels in the dataset's ids; it fills what the other photos lack, with or without a mask.
-    `validation` is the share of photos set aside, chosen by `seed`. `per_class` makes one COCO annotation
-    of each class in a photo, not of each connected region.
+    A photo is finished if it has a mask and is not among the `unaccepted`, which `Project.unaccepted`
+    lists. `predict` gives a photo's labels in the dataset's ids, to fill what the other photos lack.
+    `validation` is the share of photos set aside, chosen by `seed`. `per_class` makes one COCO or labelme
+    shape of each class in a photo, not of each connected region.
     """
     chosen, folder, report = format_named(format), Path(destination), Report()
     if not 0 <= validation < 1:
         raise ScenebrushError(f"The share for validation is at least 0 and below 1, unlike {validation}.")
     _check_free(dataset, folder, chosen.writes, overwrite)
     labelled = set(dataset.labelled())
-    final = labelled if finished is None else labelled.intersection(finished)
+    final = labelled.difference(unaccepted)
     wanted = final if finished_only else set(dataset.photos) if predict else labelled
     photos = [photo for photo in dataset.photos if photo in wanted]
-    _note_choice(report, dataset, labelled, final, wanted)
+    if unaccepted:
+        fate = "left out" if finished_only else "completed by the model" if predict else "exported as painted"
+        text = f"{counted(len(unaccepted), 'photo')} with corrections that were never accepted, {fate}"
+        report.note(text, *map(dataset.name_of, unaccepted))
+    if bare := len(set(dataset.photos) - labelled - wanted):
+        report.note(f"{counted(bare, 'photo')} without labels, left out")
     names = [dataset.name_of(photo) for photo in photos]
     splits = _splits(names, validation, seed)
 
@@ -77,18 +82,6 @@ def export_labels(
     if held_out := [name for name, split in splits.items() if split == "val"]:
         report.note(f"{counted(len(held_out), 'photo')} chosen for validation", *held_out)
     return report
-
-
-def _note_choice(
-    report: Report, dataset: Dataset, labelled: set[Path], final: set[Path], wanted: set[Path]
-) -> None:
-    if unfinished := sorted(labelled - final):
-        fate = "included" if unfinished[0] in wanted else "left out"
-        report.note(
-            f"{counted(len(unfinished), 'unfinished photo')} {fate}", *map(dataset.name_of, unfinished)
-        )
-    if bare := len(set(dataset.photos) - labelled - wanted):
-        report.note(f"{counted(bare, 'photo')} without labels left out")
 
 
 def _labels(

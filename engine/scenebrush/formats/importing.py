@@ -1,5 +1,7 @@
 """Importing: the part that every format shares."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +11,7 @@ from scenebrush.arrays import UNLABELLED
 from scenebrush.datasets.classes import is_background
 from scenebrush.datasets.masks import looked_up
 from scenebrush.errors import ScenebrushError
+from scenebrush.formats.legend import read_legend
 from scenebrush.formats.merging import Destination
 from scenebrush.formats.pairing import pair, upright_labels
 from scenebrush.formats.recognising import FORMATS, format_named, opened, recognise
@@ -37,14 +40,18 @@ def import_labels(
     pixels it has none for; where the two disagree it keeps its own, unless `prefer_theirs`.
     Each photo is done whole or not at all, so an import that was cut short can be run again.
     """
-    with TemporaryDirectory() as scratch:
+    report = Report()
+    target = Destination(Path(destination).resolve(), report, prefer_theirs)
+    with _scratch_folder() as scratch:
         request = Source(
-            opened(Path(source), Path(scratch)),
-            scratch=Path(scratch),
+            opened(Path(source), scratch),
+            scratch=scratch,
             images=Path(images).resolve() if images else None,
-            classes=Path(classes) if classes else None,
+            legend=read_legend(Path(classes)) if classes else None,
             unlabelled=unlabelled,
-            destination=Path(destination).resolve(),
+            destination=target.root,
+            destination_classes=target.classes,
+            report=report,
             progress=progress,
         )
         name = format or recognise(request)
@@ -53,8 +60,7 @@ def import_labels(
                 f"Found no labels in {source}. Name their format with --format ({', '.join(FORMATS)}), "
                 "and the folder of their photos with --images."
             )
-        chosen, report = format_named(name), request.report
-        target = Destination(Path(destination).resolve(), report, prefer_theirs)
+        chosen = format_named(name)
         _copy(request, chosen.read(request), target)
     if not report.photos:
         raise report.failure(f"Nothing could be imported from {source} as {chosen.title}.")
@@ -63,6 +69,15 @@ def import_labels(
         f"which has {counted(len(target.classes), 'class')}."
     )
     return report
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    try:
+        with TemporaryDirectory() as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        raise ScenebrushError(f"The import stopped: {error}.") from error
 
 
 def _copy(source: Source, contents: Contents, target: Destination) -> None:

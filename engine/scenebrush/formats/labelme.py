@@ -70,6 +70,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Contents:
     paths, photos = source.files(".json"), source.photos()
+    source.find_legend(paths)
     stems = {photo.stem for photo in photos}
     names: set[str] = set()
     items = []

@@ -1,5 +1,6 @@
 """Lists of classes as other tools write them."""
 
+import csv
 import re
 from pathlib import Path
 
@@ -19,36 +20,72 @@ LEGEND_NAMES = (
 LABELME_VOID = "__ignore__"
 CVAT_VOID = "ignored"
 
-_RGB = r"(?P<rgb>\d{1,3}(?:[\s,;]+\d{1,3}){2})"
-_COLOURED_LINES = (
-    re.compile(rf"(?P<name>.+):{_RGB}?:[^:#]*:[^:#]*"),  # CVAT: sky:0,128,255::
-    re.compile(rf"\"?(?P<name>.+?)\"?[\s,;]+{_RGB}"),  # sky,0,128,255
-    re.compile(rf"{_RGB}[\s,;]+(?P<name>[^#]+)"),  # 0 128 255 sky
-)
-_HEADER = re.compile(r"#.*|\w+[\s,;]+r(ed)?[\s,;]+g(reen)?[\s,;]+b(lue)?", re.IGNORECASE)
+_LABEL_MAP = re.compile(r"(?P<name>.+):(?P<rgb>[^:]*):[^:#]*:[^:#]*")  # sky:0,128,255::
+_COLOUR_FIRST = re.compile(r"(?P<rgb>(\d+\s+){3})(?P<name>[^#]+)")  # 0 128 255 sky
+_COLOUR_LAST = re.compile(r"(?P<name>.+?)(?P<rgb>([\s,]+\d+){3})")  # sky 0 128 255
+_COLUMNS = (("name", "class", "label"), ("r", "red"), ("g", "green"), ("b", "blue"))
+
+_Entry = tuple[str, Colour | None]
 
 
 def read_legend(path: Path) -> ClassList:
     """Read `classes.txt`, a CVAT label map, or a table of names and colours, without entries for void."""
-    lines = {number: line for number, line in read_lines(path) if not _HEADER.fullmatch(line)}
-    for pattern in _COLOURED_LINES:
-        matches = {number: pattern.fullmatch(line) for number, line in lines.items()}
-        if 2 * sum(map(bool, matches.values())) > len(lines):
-            entries = [_entry(match, f"{path}, line {number}") for number, match in matches.items()]
-            void = (CVAT_VOID, VOID_COLOUR)
-            return ClassList.coloured([entry for entry in entries if entry != void], path)
-    classes = ClassList.read(path)
+    lines = {f"{path}, line {number}": line for number, line in read_lines(path) if not line.startswith("#")}
+    if path.suffix.lower() == ".csv":
+        classes = ClassList.coloured(_table(path, lines), path)
+    elif entries := _coloured_lines(lines):
+        classes = ClassList.coloured([each for each in entries if each != (CVAT_VOID, VOID_COLOUR)], path)
+    else:
+        classes = ClassList.read(path)
     if not classes:
         raise ScenebrushError(f"{path} lists no classes.")
     return ClassList(classes[1:]) if next(iter(lines.values()), "") == LABELME_VOID else classes
 
 
-def _entry(match: re.Match[str] | None, place: str) -> tuple[str, Colour | None]:
-    if not match:
-        raise ScenebrushError(f"{place} is not a name and a colour, as the other lines are.")
-    if not match["rgb"]:
-        return match["name"].strip(), None
-    red, green, blue = map(int, re.findall(r"\d+", match["rgb"]))
-    if max(red, green, blue) > 255:
-        raise ScenebrushError(f"{place}: the parts of a colour go from 0 to 255, unlike {match['rgb']}.")
-    return match["name"].strip(), (red, green, blue)
+def _coloured_lines(lines: dict[str, str]) -> list[_Entry]:
+    """The entries, if most of the lines have one of the forms."""
+    for pattern in (_LABEL_MAP, _COLOUR_FIRST, _COLOUR_LAST):
+        matches = {place: match for place, line in lines.items() if (match := pattern.fullmatch(line))}
+        if 2 * len(matches) > len(lines):
+            if odd := [place for place in lines if place not in matches]:
+                raise ScenebrushError(f"{odd[0]} is not a name and a colour, as the other lines are.")
+            return [
+                _entry(at, each["name"], each["rgb"].replace(",", " ").split())
+                for at, each in matches.items()
+            ]
+    return []
+
+
+def _table(path: Path, lines: dict[str, str]) -> list[_Entry]:
+    """A CSV file whose first line names its columns."""
+    delimiter = max(",;\t", key=next(iter(lines.values()), "").count)
+    rows = {
+        place: next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        for place, line in lines.items()
+    }
+    header = [cell.strip().lower() for cell in rows.pop(next(iter(rows), ""), [])]
+    columns = [next((header.index(name) for name in names if name in header), -1) for names in _COLUMNS]
+    if -1 in columns:
+        raise ScenebrushError(f"The first line of {path} must name the columns name, r, g and b.")
+    entries: list[_Entry] = []
+    for place, row in rows.items():
+        row += [""] * len(header)
+        if any(row):
+            if "id" in header and row[header.index("id")].strip() != str(len(entries)):
+                raise ScenebrushError(
+                    f"{place}: ids must count from 0 without gaps, so this one is {len(entries)}."
+                )
+            entries.append(_entry(place, row[columns[0]], [row[column] for column in columns[1:]]))
+    return entries
+
+
+def _entry(place: str, name: str, parts: list[str]) -> _Entry:
+    if not any(parts):
+        return name.strip(), None
+    try:
+        red, green, blue = bytes(map(int, parts))
+    except ValueError:
+        raise ScenebrushError(
+            f"{place}: a colour is three whole numbers up to 255, unlike {' '.join(parts)}."
+        ) from None
+    return name.strip(), (red, green, blue)

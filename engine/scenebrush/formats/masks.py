@@ -40,7 +40,11 @@ def read(source: Source) -> Contents:
         if photo not in excluded and not _CITYSCAPES_EXTRA.search(photo.name)
     ]
     masks = [mask for mask in masks if not _is_second_copy(mask.name, names)]
-    return read_masks(source, masks, photos, source.legend or _surveyed(source, masks))
+    source.find_legend(masks)
+    if source.destination_classes and not source.legend:
+        source.report.note("There is no legend, so the masks were read with the dataset's classes")
+    classes = source.legend or source.destination_classes or _surveyed(source, masks)
+    return read_masks(source, masks, photos, classes)
 
 
 def read_masks(source: Source, masks: list[Path], photos: list[Path], classes: ClassList) -> Contents:
@@ -90,17 +94,16 @@ def _overlaps(source: Source) -> bool:
 def _find_masks(source: Source) -> list[Path]:
     """Pictures in a folder named for masks, else with a suffix like `_GT`, else PNGs beside JPEGs."""
     pictures = {path: source.name_of(path).split("/")[:-1] for path in source.pictures()}
-    if source.images and not source.root.is_relative_to(source.images):
-        pictures = {
-            path: folders for path, folders in pictures.items() if not path.is_relative_to(source.images)
-        }
+    images = source.images if source.images and not source.root.is_relative_to(source.images) else None
+    if images:
+        pictures = {path: folders for path, folders in pictures.items() if not path.is_relative_to(images)}
     in_masks = [path for path, folders in pictures.items() if "masks" in folders[:1]]
     in_folder = [path for path, folders in pictures.items() if _named_for_masks(folders)]
     stems = {path.stem for path in (source.photos() if source.images else pictures)}
     suffixed = [path for path in pictures if _MASK_SUFFIX.search(path.stem)]
     if in_masks or in_folder or any(_MASK_SUFFIX.sub("", path.stem) in stems for path in suffixed):
         return in_masks or in_folder or suffixed
-    if source.images and not source.root.is_relative_to(source.images):
+    if images or source.root.name == "masks":
         return list(pictures)
     jpegs = {path.with_suffix("") for path in pictures if path.suffix.lower() in (".jpg", ".jpeg")}
     beside = [path for path in pictures if path.suffix.lower() == ".png" and path.with_suffix("") in jpegs]

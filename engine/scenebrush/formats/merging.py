@@ -21,6 +21,7 @@ from scenebrush.formats.report import Report
 from scenebrush.images import image_size, read_preview
 
 _SPLIT_FOLDER = re.compile(r"^(train|val|valid|test)/")
+_PHOTOS_FOLDER = re.compile(rf"(?<![^/])({PHOTO_FOLDER.pattern})/", re.IGNORECASE)
 _THUMBNAIL = 64
 _RECOMPRESSION = 8  # Saving a photo again moves no pixel of its thumbnail by more levels than this.
 
@@ -62,9 +63,9 @@ class Destination:
 
     def add(self, photo: Path, photo_root: Path, mask: Mask) -> None:
         """Merge `mask` into the labels of the same photo in the dataset, copying the photo if it is new."""
-        *folders, last = relative_name(photo, photo_root).split("/")
-        name = "/".join([*(each for each in folders if not PHOTO_FOLDER.fullmatch(each)), last])
-        ours = photo if photo in self.photos else self._same_photo(photo, name)
+        given = relative_name(photo, photo_root)
+        name = _PHOTOS_FOLDER.sub("", given, count=1)
+        ours = photo if photo in self.photos else self._same_photo(photo, [name, given])
         existing = self._dataset.read_mask(ours) if ours else None
         if ours is None:
             read_preview(photo, _THUMBNAIL)  # Refuses a damaged photo.
@@ -88,11 +89,11 @@ class Destination:
             self._report.note("New classes", new.name)
         return len(self.classes) - 1
 
-    def _same_photo(self, photo: Path, name: str) -> Path | None:
+    def _same_photo(self, photo: Path, names: list[str]) -> Path | None:
         """An export may have moved a photo into a split's folder, turned it or saved it as another type."""
-        stem = stem_of(folded(name))
-        stems = dict.fromkeys([stem, _SPLIT_FOLDER.sub("", stem), f"{stem} (2)"])
-        candidates = [ours for each in stems for ours in self._known.get(each, ())]
+        stems = [stem_of(folded(name)) for name in names]
+        stems += [_SPLIT_FOLDER.sub("", stems[0]), f"{stems[0]} (2)"]
+        candidates = [ours for each in dict.fromkeys(stems) for ours in self._known.get(each, ())]
         candidates.sort(key=lambda ours: ours.name != photo.name)
         return next((ours for ours in candidates if _look_alike(ours, photo)), None)
 

@@ -32,12 +32,12 @@ class Report:
         except ScenebrushError as error:
             self.problems.append(str(error))
 
-    def summary(self) -> str:
+    def summary(self, problems: bool = True) -> str:
         """Plain text: the headline, then a line for each note, conflict and problem."""
         lines = [self.headline]
         lines += [f"{text}: {listed(names)}." if names else f"{text}." for text, names in self.notes.items()]
         lines += [f"Conflict in {name}: {counted(count, 'pixel')}." for name, count in self.conflicts.items()]
-        lines += [f"Not done: {problem}" for problem in self.problems]
+        lines += [f"Not done: {problem}" for problem in self.problems if problems]
         return "\n".join(lines)
 
     def failure(self, message: str) -> ScenebrushError:

@@ -60,9 +60,10 @@ class Source:
     scratch: Path | None = None
     """A folder that lasts until the import ends."""
     images: Path | None = None
-    classes: Path | None = None
+    legend: ClassList | None = None
     unlabelled: str | None = None
     destination: Path | None = None
+    destination_classes: ClassList = field(default_factory=ClassList)
     report: Report = field(default_factory=Report)
     progress: Progress = silent
 
@@ -73,13 +74,14 @@ class Source:
             return self.path
         return self.path.parent.parent if self.path.parent.name == "annotations" else self.path.parent
 
-    @cached_property
-    def legend(self) -> ClassList | None:
-        """The classes that the user gave, or that a file beside the labels lists."""
-        path = self.classes or next(
-            (path for name in LEGEND_NAMES if (path := self.root / name).is_file()), None
+    def find_legend(self, labels: list[Path]) -> None:
+        """Unless the user gave a legend, read one that the source has beside or above the labels."""
+        folders = (
+            [folder for folder in labels[0].parents if folder.is_relative_to(self.root)] if labels else []
         )
-        return read_legend(path) if path else None
+        paths = (folder / name for folder in reversed(folders) for name in LEGEND_NAMES)
+        if not self.legend and (path := next(filter(Path.is_file, paths), None)):
+            self.legend = read_legend(path)
 
     def files(self, *suffixes: str) -> list[Path]:
         """The source's files of some kinds. If the source is one such file, only that."""

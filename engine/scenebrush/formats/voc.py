@@ -34,6 +34,7 @@ def read(source: Source) -> Contents:
     masks = _masks(source)
     if not masks:
         raise ScenebrushError(f"{source.root} has no masks in a folder named SegmentationClass.")
+    source.find_legend(masks)
     if not source.legend:
         source.report.note("There is no legend, so the classes are those of Pascal VOC; --classes gives one")
     classes = source.legend or ClassList(LabelClass(name, _colour(id_)) for id_, name in enumerate(_NAMES))

@@ -41,7 +41,8 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Contents:
-    settings = _settings_file(source)
+    settings, paths = _settings_file(source), _label_files(source)
+    source.find_legend(paths)
     if settings:
         names = _names(settings)
     elif source.legend:
@@ -52,10 +53,7 @@ def read(source: Source) -> Contents:
         )
     classes = source.classes_named(names.values())
     ids = {number: classes.names.index(name) for number, name in names.items()}
-    items = [
-        Item(str(path), [stem_of(source.name_of(path))], partial(_draw, path, ids))
-        for path in _label_files(source)
-    ]
+    items = [Item(str(path), [stem_of(source.name_of(path))], partial(_draw, path, ids)) for path in paths]
     return Contents(classes, items, source.photos(), has_void=False)
 
 
