@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCompleter, QFileDialog, QInputDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
 from scenebrush.images import PHOTO_SUFFIXES
 
@@ -35,23 +35,15 @@ def add_class(window: MainWindow) -> None:
 
 
 def find_class(window: MainWindow) -> None:
+    """Choose the shortest name that has the text in it, so that a whole name always finds itself."""
+    text, accepted = QInputDialog.getText(window, "Find a class", "Any part of its name:")
+    if not accepted:
+        return
     names = window.session.classes.names
-    dialog = QInputDialog(window)
-    dialog.setWindowTitle("Find a class")
-    dialog.setLabelText("Any part of its name:")
-    dialog.setInputMode(QInputDialog.InputMode.TextInput)
-    completer = QCompleter(names, dialog)
-    completer.setFilterMode(Qt.MatchFlag.MatchContains)
-    completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-    if field := dialog.findChild(QLineEdit):
-        field.setCompleter(completer)
-    if dialog.exec():
-        completer.setCompletionPrefix(text := dialog.textValue())
-        if name := text if text in names else completer.currentCompletion():
-            window.session.choose(names.index(name))
-        else:
-            window.session.remark.emit(f"No class has “{text}” in its name.")
-    dialog.deleteLater()
+    if matches := [name for name in names if text.strip().casefold() in name.casefold()]:
+        window.session.choose(names.index(min(matches, key=len)))
+    else:
+        window.session.remark.emit(f"No class has “{text}” in its name.")
 
 
 def ask_about_unsaved(window: MainWindow, error: str) -> QMessageBox.StandardButton:

@@ -85,7 +85,7 @@ class Reject(PixelEdit):
             work.evidence.add_click(click)
             work.review = Review.IN_PROGRESS
         if work.labels[self.y, self.x] == click.label:
-            work.labels[self.y, self.x] = UNLABELLED
+            work.labels[self.y, self.x] = work.evidence.base[self.y, self.x]
 
     def infer(self, segmentation: Segmentation) -> Box:
         click = self._click(segmentation.labels)

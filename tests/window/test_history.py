@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from scenebrush import Box, Project
@@ -36,6 +36,8 @@ class Bench:
         self.worker = Interactive(silent)
 
     def do(self, *edits):
+        if isinstance(edits[0], Accept):
+            self.photo.change(self.history.drop_predictions)
         self.photo.change(lambda work: self.history.do(work, edits))
 
     def answer(self):
@@ -55,6 +57,9 @@ class Bench:
         if self.history.undone:
             self.photo.change(self.history.redo)
 
+    def refresh(self):
+        self.photo.change(self.history.refresh)
+
     def unclick(self):
         if self.work.evidence.clicks:
             self.do(*self.history.edits_without_click(*self.work.evidence.clicks[0][:2]))
@@ -71,9 +76,12 @@ def new_bench(tmp_path_factory, make_folder):
 
 @given(
     st.lists(
-        edits | st.sampled_from(["undo", "redo", "answer", "settle", "unclick"]), min_size=4, max_size=14
+        edits | st.sampled_from(["undo", "redo", "answer", "settle", "unclick", "refresh"]),
+        min_size=4,
+        max_size=14,
     )
 )
+@example([Assign(5, 8, 0), "settle", Accept(), Assign(5, 8, 1), Reject(5, 8)])
 def test_every_live_constraint_holds_and_reopening_gives_the_screen(new_bench, steps):
     bench = new_bench()
     work = bench.work
