@@ -32,6 +32,7 @@ def test_every_form_gives_the_same_classes(tmp_path, put, name, text):
         ("a.txt", "\n", "lists no classes"),
         ("a.txt", "sky:0,0,256::", "line 1: .* unlike 0 0 256"),
         ("a.txt", "a:0,0,1::\nb\nc:0,0,2::", "line 2 is not a name and a colour"),
+        ("a.csv", 'name,r,g,b\n"blue\nsky",0,0,1', "line 2 is not one row"),
         ("a.csv", "", "must name the columns"),
         ("a.csv", "sky,0,0,1", "must name the columns"),
         ("a.csv", "name,r,g,b\nsky,0,0.5,1", r"line 2: .* unlike 0 0\.5 1"),

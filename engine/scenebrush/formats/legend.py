@@ -59,10 +59,7 @@ def _coloured_lines(lines: dict[str, str]) -> list[_Entry]:
 def _table(path: Path, lines: dict[str, str]) -> list[_Entry]:
     """A CSV file whose first line names its columns."""
     delimiter = max(",;\t", key=next(iter(lines.values()), "").count)
-    rows = {
-        place: next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        for place, line in lines.items()
-    }
+    rows = {place: _cells(place, line, delimiter) for place, line in lines.items()}
     header = [cell.strip().lower() for cell in rows.pop(next(iter(rows), ""), [])]
     columns = [next((header.index(name) for name in names if name in header), -1) for names in _COLUMNS]
     if -1 in columns:
@@ -77,6 +74,13 @@ def _table(path: Path, lines: dict[str, str]) -> list[_Entry]:
                 )
             entries.append(_entry(place, row[columns[0]], [row[column] for column in columns[1:]]))
     return entries
+
+
+def _cells(place: str, line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise ScenebrushError(f"{place} is not one row of a table: {error}.") from error
 
 
 def _entry(place: str, name: str, parts: list[str]) -> _Entry:
