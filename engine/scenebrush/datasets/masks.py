@@ -22,6 +22,9 @@ Coding = Literal["ids", "colours"]
 
 _NEIGHBOURS_ASKED = 64
 
+PREDICTION_TAG = "Scenebrush prediction"
+"""Marks a mask that is nobody's work, so a later prediction may replace it."""
+
 
 def read_mask(
     path: Path | str,
@@ -42,7 +45,7 @@ def read_mask(
 
 
 def write_mask(
-    path: Path | str, mask: Mask, classes: ClassList, *, photo_name: str = "", grey: bool = False
+    path: Path | str, mask: Mask, classes: ClassList, *, photo_name: str = "", grey: bool = False, predicted: bool = False
 ) -> None:
     """Write a palette (or grey) PNG, atomically. It records the name of the photo that it belongs to."""
     if mask.dtype != np.uint8 or mask.ndim != 2:
@@ -54,6 +57,8 @@ def write_mask(
         picture.putpalette(classes.palette().tobytes())
     text = PngInfo()
     text.add_text(OWNER_TAG, ascii(photo_name))
+    if predicted:
+        text.add_text(PREDICTION_TAG, "yes")
     with atomic_write(Path(path)) as file:
         picture.save(file, "PNG", pnginfo=text, compress_level=1, compress_type=zlib.Z_RLE)
 
