@@ -45,7 +45,13 @@ def read_mask(
 
 
 def write_mask(
-    path: Path | str, mask: Mask, classes: ClassList, *, photo_name: str = "", grey: bool = False, predicted: bool = False
+    path: Path | str,
+    mask: Mask,
+    classes: ClassList,
+    *,
+    photo_name: str = "",
+    grey: bool = False,
+    predicted: bool = False,
 ) -> None:
     """Write a palette (or grey) PNG, atomically. It records the name of the photo that it belongs to."""
     if mask.dtype != np.uint8 or mask.ndim != 2:
