@@ -15,3 +15,14 @@ from .images import Photo as Photo
 from .images import read_image as read_image
 from .images import read_photo as read_photo
 from .projects import Project as Project
+from .evaluation.evaluate import Evaluation as Evaluation
+from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.report import write_report as write_report
+from .interaction.suggest import most_useful_photo as most_useful_photo
+from .models.model import Model as Model
+from .parallel import set_threads as set_threads
+from .prediction import predict as predict
+from .segmentation import Segmentation as Segmentation
+from .segmentation import segment as segment
+from .training.learner import Learner as Learner
+from .training.trainer import train as train

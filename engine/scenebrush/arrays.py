@@ -58,6 +58,12 @@ class Box(NamedTuple):
     def moved(self, dx: int, dy: int) -> "Box":
         return Box(self.left + dx, self.top + dy, self.right + dx, self.bottom + dy)
 
+    def scaled(self, old: tuple[int, int], new: tuple[int, int]) -> "Box":
+        """The same part of an image whose (height, width) changes from `old` to `new`."""
+        left, right = (round(x * new[1] / old[1]) for x in (self.left, self.right))
+        top, bottom = (round(y * new[0] / old[0]) for y in (self.top, self.bottom))
+        return Box(left, top, right, bottom)
+
     def grown(self, margin: int) -> "Box":
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 

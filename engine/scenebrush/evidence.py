@@ -16,6 +16,9 @@ class Click(NamedTuple):
     label: int
     rejected: bool = False
 
+    def allows(self, label: int) -> bool:
+        return bool(label == self.label) != self.rejected
+
 
 @dataclass
 class Evidence:

@@ -1,0 +1,1 @@
+"""Classifiers on texture-layout filters: boosted trees, and the linear vote that they refine."""

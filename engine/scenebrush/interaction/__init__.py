@@ -1,0 +1,1 @@
+"""How clicks and strokes spread to the regions that the user meant."""

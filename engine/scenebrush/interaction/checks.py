@@ -1,0 +1,65 @@
+"""Checks of what callers pass to a `Segmentation`. Kernels trust their input, so nothing gets past here."""
+
+from collections.abc import Iterable
+from math import floor
+
+import numpy as np
+
+from scenebrush.arrays import Box, Flags, Image, Mask
+from scenebrush.datasets import ClassList
+from scenebrush.errors import ScenebrushError
+from scenebrush.models.model import Model
+
+
+def image(pixels: Image) -> Image:
+    array = np.asarray(pixels)
+    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
+        raise ScenebrushError(
+            f"An image is a uint8 array of shape (height, width, 3), not {array.dtype} of shape {array.shape}. "
+            "scenebrush.read_image makes one from a file."
+        )
+    return np.ascontiguousarray(array)
+
+
+def classes(given: ClassList | Iterable[str] | None, model: Model | None) -> ClassList:
+    if isinstance(given, str):
+        raise ScenebrushError(f"Give a list of class names, not the one text {given!r}.")
+    if given is not None:
+        return given if isinstance(given, ClassList) else ClassList.named(given)
+    if model is None:
+        raise ScenebrushError("Give a model or a list of classes.")
+    return model.classes
+
+
+def point(x: float, y: float, photo: Box) -> tuple[int, int]:
+    if not (0 <= x < photo.right and 0 <= y < photo.bottom):
+        raise ScenebrushError(f"({x}, {y}) is outside the photo, which is {photo.right}x{photo.bottom}.")
+    return floor(x), floor(y)
+
+
+def box(given: Box | None, photo: Box) -> Box:
+    if given is not None and given.clipped(photo) != given:
+        raise ScenebrushError(f"{given} is not within the photo, which is {photo.right}x{photo.bottom}.")
+    return given or photo
+
+
+def flags(where: Flags, shape: tuple[int, int]) -> Flags:
+    return _shaped(where, shape).astype(np.bool_, copy=False)
+
+
+def mask(labels: Mask, shape: tuple[int, int], known: ClassList) -> Mask:
+    array = _shaped(labels, shape)
+    if array.dtype.kind not in "iu" or (array.dtype != np.uint8 and not 0 <= array.min() <= array.max() <= 255):
+        raise ScenebrushError("A mask holds whole numbers: class ids, and 255 where there is no label.")
+    array = array.astype(np.uint8, copy=False)
+    highest = int((array + np.uint8(1)).max(initial=0)) - 1  # 255 wraps round to 0
+    if highest >= len(known):
+        raise ScenebrushError(f"The mask holds id {highest}, but there are only {len(known)} classes.")
+    return array
+
+
+def _shaped(values: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    array = np.asarray(values)
+    if array.shape != shape:
+        raise ScenebrushError(f"The mask has shape {array.shape}, but it must cover {shape}.")
+    return array

@@ -1,0 +1,74 @@
+"""A part of the photo on a grid small enough to solve at once, with what corrections need to know of it."""
+
+from math import sqrt
+
+import cv2
+import numpy as np
+
+from scenebrush.arrays import Box, Flags, Floats, Image, Mask
+from scenebrush.crf.potentials import edge_costs
+from scenebrush.scaling import resize_image, resize_mask, resize_strokes, size_within, to_lab
+from scenebrush.textons.descriptors import blur
+from scenebrush.textons.dictionary import k_means, nearest
+
+PIXELS = 40_000
+_LOOKS = 64
+_LOOK_SAMPLE = 3000
+LIGHT = 0.6  # shadows change lightness within one object
+TEXTURE = 4.0
+
+
+class Site:
+    def __init__(self, image: Image, box: Box, pixels: int = PIXELS) -> None:
+        self.box = box
+        self.size = size_within(pixels, box.shape)
+        lab = to_lab(resize_image(image[box.slices], self.size))
+        self.edges = edge_costs(lab, 1, 0)
+        light = np.ascontiguousarray(lab[..., 0])
+        roughness = TEXTURE * np.log(blur(np.abs(light - blur(light, 1)), 1.5) + 0.5)
+        self.features = np.array([LIGHT * light, lab[..., 1], lab[..., 2], roughness])
+        """Colour and texture, (4, h, w)."""
+        points = self.features.reshape(4, -1).T
+        rng = np.random.default_rng(0)
+        centres = k_means(points[rng.integers(len(points), size=_LOOK_SAMPLE)], _LOOKS, rng, 4)
+        self.looks = nearest(points, centres).reshape(self.size)
+        """A cluster of colour and texture for each pixel."""
+        gaps = np.square(centres[:, None] - centres).sum(axis=2)
+        self._kinship = np.exp(-gaps / (np.median(np.sort(gaps)[:, 1]) + 1e-3))
+        self._kinship /= self._kinship.sum(axis=0)
+
+    @property
+    def zoom(self) -> float:
+        """Grid pixels to a pixel of the photo."""
+        return sqrt(self.size[0] * self.size[1] / (self.box.shape[0] * self.box.shape[1]))
+
+    def likelihood(self, weights: Floats | Flags) -> Floats:
+        """How likely each pixel's look is among the pixels that `weights` picks out, as a log."""
+        counts = self._kinship @ np.bincount(self.looks.ravel(), weights.ravel(), _LOOKS)
+        return np.log(counts / (counts.sum() + 1e-9) + 0.05 / _LOOKS).astype(np.float32)[self.looks]
+
+    def cell(self, x: int, y: int) -> tuple[int, int]:
+        """The row and column that hold a pixel of the photo."""
+        (height, width), (rows, columns) = self.box.shape, self.size
+        return (2 * (y - self.box.top) + 1) * rows // (2 * height), (2 * (x - self.box.left) + 1) * columns // (2 * width)
+
+    def in_photo(self, cells: Box) -> Box:
+        return cells.scaled(self.size, self.box.shape).moved(self.box.left, self.box.top)
+
+    def labels(self, labels: Mask) -> Mask:
+        return resize_mask(labels[self.box.slices], self.size)
+
+    def strokes(self, strokes: Mask) -> Mask:
+        return resize_strokes(strokes[self.box.slices], self.size)
+
+    def sample(self, plane: Floats, photo: Box) -> Floats:
+        """A plane of any size that covers the whole photo, interpolated onto the grid."""
+        across, down = plane.shape[1] / photo.right, plane.shape[0] / photo.bottom
+        x_step, y_step = across * self.box.shape[1] / self.size[1], down * self.box.shape[0] / self.size[0]
+        to_plane = [
+            [x_step, 0, across * self.box.left + (x_step - 1) / 2],
+            [0, y_step, down * self.box.top + (y_step - 1) / 2],
+        ]
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        sampled = cv2.warpAffine(plane, np.array(to_plane), self.size[::-1], None, flags, cv2.BORDER_REPLICATE)
+        return np.asarray(sampled, np.float32)

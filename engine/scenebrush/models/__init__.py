@@ -1,0 +1,1 @@
+"""A trained model: what it computes for a photo, and its file."""

@@ -1,0 +1,115 @@
+"""A trained model, and the scores that it gives a photo."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from scenebrush.arrays import UNLABELLED, Flags, Floats, Image, Mask
+from scenebrush.boosting.losses import softmax
+from scenebrush.boosting.trees import Trees
+from scenebrush.boosting.vote import Vote
+from scenebrush.crf.borders import enlarge_labels
+from scenebrush.crf.inference import CrfWeights, infer
+from scenebrush.crf.potentials import location_scores
+from scenebrush.datasets import ClassList
+from scenebrush.models.planes import Layout
+from scenebrush.parallel import single_blas
+from scenebrush.scaling import resize_image, resize_scores, size_of, size_with, size_within, to_lab
+from scenebrush.textons.descriptors import Appearance
+from scenebrush.textons.dictionary import Dictionary, TextonMaps, textonize
+from scenebrush.textons.histograms import CELL
+
+NEVER_SEEN = np.float32(-1000)
+"""The balance, and the score, of a class that a model has no examples of."""
+_PRIOR_FLOOR = -5
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Textons, a linear vote on them, boosted texture-layout filters, and the weights of the CRF."""
+
+    classes: ClassList
+    pixels: int
+    """The working scale: every photo is resized to about this many pixels."""
+    dictionaries: tuple[Dictionary, ...]
+    vote: Vote | None
+    layout: Layout
+    trees: Trees
+    balance: Floats
+    """Added to each class's score, to give rare classes their due."""
+    locations: Floats
+    crf: CrfWeights
+    curve: Floats
+    """Rows of (rounds, accuracy on the training examples, accuracy on held-out ones or NaN)."""
+    live: bool = False
+    """Whether a `Learner` made it."""
+    prior: "Model | None" = None
+    """The model whose scores a live one adds to. They share textons and working scale."""
+
+    @property
+    def textons(self) -> int:
+        """In each channel."""
+        return len(self.dictionaries[0])
+
+    def knows(self, classes: ClassList) -> Flags:
+        """Which of `classes` the model has seen examples of. They match its own by key or name."""
+        return np.isin(np.arange(len(classes)), classes.ids_of(self.classes)[np.flatnonzero(self.balance > NEVER_SEEN)])
+
+    def save(self, path: Path | str) -> None:
+        from scenebrush.models.file import write_model
+
+        write_model(self, Path(path))
+
+    @staticmethod
+    def load(path: Path | str) -> "Model":
+        from scenebrush.models.file import read_model
+
+        return read_model(Path(path))
+
+    def __repr__(self) -> str:
+        return f"<Model of {', '.join(self.classes.names)}>"
+
+    def scores(self, image: Image) -> Floats:
+        """The log probability of each class by the texture-layout potential, on a grid of cells."""
+        appearance = Appearance(resize_image(image, size_with(self.pixels, image.shape, CELL)))
+        with single_blas():
+            return self.scores_of(appearance, textonize(appearance, self.dictionaries))
+
+    def scores_of(self, appearance: Appearance, textons: TextonMaps) -> Floats:
+        scores = self.trees.scores(self.layout.planes(lambda: appearance, textons, self.textons)) + self.balance
+        if self.vote:
+            scores += resize_scores(self.vote.scores(textons), size_of(scores))
+        if self.prior:
+            scores += resize_scores(self.prior.as_prior(appearance, textons, self.classes), size_of(scores))
+        return np.log(softmax(scores))
+
+    def as_prior(self, appearance: Appearance, textons: TextonMaps, classes: ClassList) -> Floats:
+        """The scores in the ids of `classes`, softened so that a few strokes can overrule them."""
+        return np.maximum(self.in_classes(self.scores_of(appearance, textons), classes), _PRIOR_FLOOR)
+
+    def in_classes(self, scores: Floats, classes: ClassList) -> Floats:
+        """Our scores moved to the ids of `classes`, which match ours by key or name."""
+        table = classes.ids_of(self.classes)
+        known = np.flatnonzero(table != UNLABELLED)
+        moved = np.full((*size_of(scores), len(classes)), NEVER_SEEN)
+        moved[..., table[known]] = scores[..., known]
+        return moved
+
+    def with_location(self, scores: Floats) -> Floats:
+        if not self.crf.location:
+            return scores
+        return scores + self.crf.location * resize_scores(location_scores(self.locations), size_of(scores))
+
+    def label(self, image: Image) -> Mask:
+        """The class of every pixel of `image`, with no corrections."""
+        return self.label_from(self.with_location(self.scores(image)), image)
+
+    def label_from(self, scores: Floats, image: Image) -> Mask:
+        with single_blas():
+            return enlarge_labels(infer(scores, crf_view(image, self.pixels), self.crf), image)
+
+
+def crf_view(image: Image, pixels: int) -> Floats:
+    """The Lab image that the CRF is solved on: half the working scale, where a cut is several times quicker."""
+    return to_lab(resize_image(image, size_within(pixels / 4, image.shape)))

@@ -1,0 +1,90 @@
+"""The one thread pool, and the decorator for kernels that may run on it.
+
+Work is split the same way, or into parts that share nothing, on every machine. That and single-threaded
+BLAS make results independent of the number of threads.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+import numba
+from threadpoolctl import ThreadpoolController
+
+from scenebrush.errors import ScenebrushError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_threads: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_this_thread = threading.local()
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function`. It may call kernels of its own file only: the cache misses changes in others."""
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "nsz", "contract"})(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        pass  # No folder is writable, so each process compiles for itself.
+    return compiled
+
+
+def set_threads(count: int) -> None:
+    """Use `count` threads from now on. The default is one for each core."""
+    global _threads
+    if count < 1:
+        raise ScenebrushError(f"The number of threads must be at least 1, not {count}.")
+    _threads = count
+
+
+def single_blas() -> AbstractContextManager[object]:
+    """While this holds, a matrix product runs on the thread that asks for it."""
+    return _blas().limit(limits=1)
+
+
+def imap(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on the pool, in order and only a little ahead of the consumer. Nested calls run in place."""
+    if hasattr(_this_thread, "in_pool"):
+        yield from map(function, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    with single_blas():
+        try:
+            for item in items:
+                pending.append(_pool(_threads).submit(function, item))
+                if len(pending) > 2 * _threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                if not future.cancel():
+                    future.exception()
+
+
+def each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    return list(imap(function, items))
+
+
+def in_parts(function: Callable[[int, int], Result], count: int) -> list[Result]:
+    """Call `function(start, stop)` on one part of `range(count)` a thread. The parts must share nothing."""
+    parts = 1 if hasattr(_this_thread, "in_pool") else max(1, min(_threads, count))
+    spans = [(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+    others = [_pool(_threads).submit(function, *span) for span in spans[1:]]
+    return [function(*spans[0]), *(other.result() for other in others)]
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, "scenebrush", lambda: setattr(_this_thread, "in_pool", True))
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

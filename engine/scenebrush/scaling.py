@@ -1,0 +1,90 @@
+"""Moving images, masks and scores between sizes. Sizes are (height, width)."""
+
+from math import sqrt
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from scenebrush.arrays import UNLABELLED, Floats, Image, Mask, blank_mask
+from scenebrush.parallel import kernel
+
+Size = tuple[int, int]
+Pixels = TypeVar("Pixels", bound=np.ndarray)
+
+_CHANNELS_AT_ONCE = 128  # OpenCV's limit
+
+
+def size_of(array: np.ndarray) -> Size:
+    return array.shape[0], array.shape[1]
+
+
+def size_with(pixels: float, shape: tuple[int, ...], multiple: int = 1) -> Size:
+    """The size of about `pixels` pixels that has the proportions of `shape`, in whole `multiple`s."""
+    cells = max(1.0, pixels / multiple**2)
+    height = min(max(sqrt(cells * shape[0] / shape[1]), 1), cells)
+    return round(height) * multiple, round(cells / height) * multiple
+
+
+def size_within(pixels: float, shape: tuple[int, ...]) -> Size:
+    """The size of `shape`, shrunk if it has more than `pixels` pixels."""
+    return (shape[0], shape[1]) if shape[0] * shape[1] <= pixels else size_with(pixels, shape)
+
+
+def resize_image(image: Pixels, size: Size) -> Pixels:
+    """Average when shrinking a lot, interpolate otherwise. An image of that size is returned as it is."""
+    while image.shape[0] >= 4 * size[0] and image.shape[1] >= 4 * size[1]:
+        image = _halve(image)
+    if size_of(image) == size:
+        return image
+    method = cv2.INTER_AREA if size[0] * size[1] < 0.64 * image.shape[0] * image.shape[1] else cv2.INTER_CUBIC
+    return cv2.resize(image, size[::-1], interpolation=method)  # type: ignore[return-value]
+
+
+def resize_scores(scores: Floats, size: Size) -> Floats:
+    """Bilinear, for (h, w, n) with any n."""
+    if size_of(scores) == size:
+        return scores
+    parts = [
+        cv2.resize(scores[..., start : start + _CHANNELS_AT_ONCE], size[::-1]).reshape(*size, -1)
+        for start in range(0, scores.shape[2], _CHANNELS_AT_ONCE)
+    ]
+    return np.asarray(parts[0] if len(parts) == 1 else np.concatenate(parts, axis=2), np.float32)
+
+
+def resize_mask(mask: Mask, size: Size) -> Mask:
+    """The label at the centre of each new pixel. Always a copy."""
+    return np.asarray(cv2.resize(mask, size[::-1], interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
+
+
+def resize_strokes(mask: Mask, size: Size) -> Mask:
+    """Like `resize_mask`, but a stroke thinner than a new pixel survives."""
+    resized = resize_mask(mask, size)
+    if mask.shape[0] <= size[0] and mask.shape[1] <= size[1]:
+        return resized
+    touched = blank_mask(size)
+    _touch(np.ascontiguousarray(mask), touched)
+    return np.where(resized == UNLABELLED, touched, resized)
+
+
+def to_lab(image: Image) -> Floats:
+    """CIELab, (H, W, 3): lightness 0 to 100, and the two colour axes within about 110 of 0."""
+    return np.asarray(cv2.cvtColor(image * np.float32(1 / 255), cv2.COLOR_RGB2Lab), np.float32)
+
+
+def _halve(image: Pixels) -> Pixels:
+    """OpenCV averages many times faster by exactly two. An odd last row or column is dropped."""
+    height, width = image.shape[0] // 2, image.shape[1] // 2
+    even = image[: 2 * height, : 2 * width]
+    return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)  # type: ignore[return-value]
+
+
+@kernel
+def _touch(mask: Mask, touched: Mask) -> None:
+    height, width = mask.shape
+    columns = (2 * np.arange(width) + 1) * touched.shape[1] // (2 * width)
+    for y in range(height):
+        row = touched[(2 * y + 1) * touched.shape[0] // (2 * height)]
+        for x in range(width):
+            if mask[y, x] != UNLABELLED:
+                row[columns[x]] = mask[y, x]

@@ -1,0 +1,1 @@
+"""Textons: descriptors of local appearance, their dictionaries, and histograms over windows."""

@@ -1,0 +1,116 @@
+"""Live learning: a new model within moments of each stroke."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from scenebrush.arrays import Image, Mask
+from scenebrush.crf.potentials import location_counts
+from scenebrush.datasets import ClassList, Dataset
+from scenebrush.models.model import Model
+from scenebrush.parallel import each, imap
+from scenebrush.progress import Progress, counted, silent
+from scenebrush.scaling import resize_scores
+from scenebrush.textons.descriptors import Appearance
+from scenebrush.textons.dictionary import Dictionary, textonize
+from scenebrush.models.planes import grid_size
+from scenebrush.training.dictionaries import fit_dictionaries
+from scenebrush.training.presets import LIVE
+from scenebrush.training.sources import Source, class_areas, gather, nothing_painted
+from scenebrush.training.survey import SCALES
+from scenebrush.training.trainer import Forest
+from scenebrush.training.views import Variation, View
+
+_MOST_PHOTOS = 40
+"""Live learning looks at the photos that were labelled last. A thorough training uses all."""
+
+Stamp = tuple[int, int, int]
+
+
+@dataclass
+class _Kept:
+    """What is cached of one photo."""
+
+    photo_stamp: Stamp
+    image: Image
+    mask_stamp: Stamp | None = None
+    mask: Mask | None = None
+    views: list[View] | None = None
+
+
+class Learner:
+    """Learns a dataset's masks on top of what `start` knows, from textons that it keeps between updates.
+
+    Each update starts again from `start`, so what was erased from the masks is forgotten.
+    """
+
+    def __init__(self, start: Model | None = None) -> None:
+        self._prior = start.prior if start and start.live else start
+        self._pixels = start.pixels if start else SCALES[0]
+        self._dictionaries: tuple[Dictionary, ...] = start.dictionaries if start else ()
+        self._dictionary_photos = 0
+        self._classes = ClassList()
+        self._kept: dict[Path, _Kept] = {}
+
+    def update(self, dataset: Dataset, progress: Progress = silent) -> Model:
+        classes, sources = gather([dataset])
+        if classes != self._classes:
+            self._classes = classes
+            self._kept = {photo: _Kept(kept.photo_stamp, kept.image) for photo, kept in self._kept.items()}
+        stamps = {source.photo: _stamp(dataset.mask_path(source.photo)) for source in sources}
+        newest = set(sorted(stamps, key=stamps.__getitem__)[-_MOST_PHOTOS:])
+        sources = [source for source in sources if source.photo in newest]
+        read = each(lambda source: self._read(source, stamps[source.photo]), sources)
+        self._kept = {source.photo: kept for source, (kept, _) in zip(sources, read, strict=True)}
+        masks = [mask for _, mask in read]
+        areas = sum((class_areas(mask, len(classes)) for mask in masks), np.zeros(len(classes), np.int64))
+        if not areas.any():
+            raise nothing_painted([dataset])
+        self._refresh_dictionaries(progress)
+        viewed = counted(imap(self._views, self._kept.values()), "Finding textons", len(masks), progress)
+        views = [replace(view, mask=mask) for own, mask in zip(viewed, masks, strict=True) for view in own]
+        locations = np.sum([location_counts(mask, len(classes)) for mask in masks], axis=0)
+        preset = replace(LIVE, textons=len(self._dictionaries[0]))
+        forest = Forest(classes, areas, locations, preset, np.random.default_rng(0))
+        forest.add_member(views, progress)
+        return replace(forest.model(self._pixels, self._dictionaries, self._prior), live=True)
+
+    def _read(self, source: Source, mask_stamp: Stamp) -> tuple[_Kept, Mask]:
+        kept, stamp = self._kept.get(source.photo), _stamp(source.photo)
+        if kept is None or kept.photo_stamp != stamp:
+            kept = _Kept(stamp, source.image(self._pixels))
+        if kept.mask is None or kept.mask_stamp != mask_stamp:
+            kept.mask, kept.mask_stamp = source.mask(self._pixels), mask_stamp
+        return kept, kept.mask
+
+    def _refresh_dictionaries(self, progress: Progress) -> None:
+        """With no prior, textons are learned again each time that the photos have tripled."""
+        if self._prior is None and len(self._kept) >= 3 * self._dictionary_photos:
+            images = [kept.image for kept in self._kept.values()]
+            self._dictionaries = fit_dictionaries(images, LIVE, np.random.default_rng(0), progress)
+            self._dictionary_photos = len(images)
+            for kept in self._kept.values():
+                kept.views = None
+
+    def _views(self, kept: _Kept) -> list[View]:
+        if kept.views is None:
+            assert kept.mask is not None
+            rng = np.random.default_rng(int(kept.image.sum()))
+            kept.views = [self._view(kept.image, kept.mask, Variation.draw(copy, rng)) for copy in range(LIVE.copies)]
+        return kept.views
+
+    def _view(self, image: Image, mask: Mask, variation: Variation) -> View:
+        appearance = Appearance(variation.image(image))
+        textons = textonize(appearance, self._dictionaries)
+        view = View(image, mask, variation, textons)
+        view.kept_planes = LIVE.layout.planes(lambda: appearance, textons, len(self._dictionaries[0]))
+        if self._prior:
+            scores = self._prior.as_prior(appearance, textons, self._classes)
+            view.prior = resize_scores(scores, grid_size(textons, LIVE.layout.cell))
+        return view
+
+
+def _stamp(path: Path) -> Stamp:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -1,0 +1,116 @@
+"""The settings of the one trainer."""
+
+from dataclasses import dataclass, replace
+
+from scenebrush.boosting.booster import Growth
+from scenebrush.crf.inference import CrfWeights
+from scenebrush.models.planes import Layout
+
+
+@dataclass(frozen=True)
+class Preset:
+    """Counts of examples and rounds are upper limits: a small job uses fewer."""
+
+    channels: tuple[str, ...]
+    textons: int
+    """In each channel."""
+    finest: int
+    """The largest working scale, in pixels."""
+    copies: int
+    """Of each photo: itself, then flipped, rescaled and lit differently."""
+    views: int
+    """Copies of all photos together, at the smallest working scale."""
+    vote_examples: int
+    """0 leaves the linear vote out."""
+    vote_passes: int
+    layout: Layout
+    examples: int
+    rounds: int
+    growth: Growth
+    pool: int
+    """Candidate filters held in memory at once."""
+    pools: int
+    reach: int
+    """How far a filter looks, in pixels of the working scale."""
+    mixture: tuple[float, float, float]
+    """The weights of the vote's near windows, its windows on the scene, and the trees, unless tuned."""
+    crf: CrfWeights
+    rarity: float = 0.5
+    """A class's examples weigh its frequency to the minus this."""
+    tuned: bool = True
+    """Whether photos are held out to choose the rounds and all weights."""
+
+    def rounds_for(self, views: int) -> int:
+        return min(self.rounds, self.rounds * (views + 10) // 150 + self.growth.block) if self.tuned else self.rounds
+
+
+DEFAULT = Preset(
+    channels=("spread", "hog4", "hog2", "hog8", "patch1", "patch2", "bank", "colour", "position"),
+    textons=256,
+    finest=640 * 480,
+    copies=6,
+    views=1700,
+    vote_examples=55_000,
+    vote_passes=4,
+    layout=Layout(2, "raw"),
+    examples=200_000,
+    rounds=400,
+    growth=Growth(6, False, rate=0.25, damping=2e-4, block=5, sample=20_000, tried=400, shortlist=32, wildcards=32),
+    pool=1200,
+    pools=1,
+    reach=120,
+    mixture=(0.6, 0.3, 0.5),
+    crf=CrfWeights(contrast=2, bias=0.3, colour=0.5, location=0.05),
+)
+
+QUICK = replace(
+    DEFAULT,
+    channels=("spread", "hog4", "patch1", "position"),
+    finest=480 * 360,
+    copies=3,
+    views=800,
+    vote_examples=25_000,
+    layout=Layout(4, "raw"),
+    examples=50_000,
+    rounds=40,
+    growth=replace(DEFAULT.growth, rate=0.3, sample=10_000, tried=200, shortlist=16, wildcards=16),
+    pool=400,
+)
+
+LIVE = replace(
+    QUICK,
+    copies=2,
+    vote_examples=3000,
+    vote_passes=3,
+    examples=12_000,
+    rounds=30,
+    growth=replace(QUICK.growth, depth=5, rate=0.4, damping=1e-3, sample=4000, tried=100),
+    pool=250,
+    mixture=(0.7, 0.2, 0.6),
+    crf=replace(DEFAULT.crf, location=0),
+    tuned=False,
+)
+"""The `Learner`'s."""
+
+PAPER = Preset(
+    channels=("bank",),
+    textons=400,
+    finest=320 * 240,
+    copies=1,
+    views=1,
+    vote_examples=0,
+    vote_passes=0,
+    layout=Layout(8, "textons"),
+    examples=120_000,
+    rounds=5000,
+    growth=Growth(1, True, rate=0.4, damping=1e-4, block=25, sample=6000, tried=600, shortlist=32),
+    pool=1500,
+    pools=20,
+    reach=100,
+    mixture=(0, 0, 1),
+    crf=CrfWeights(contrast=45 / 2, bias=10 / 2, colour=3, location=0.1),
+    rarity=0,
+    tuned=False,
+)
+
+PRESETS = {"quick": QUICK, "default": DEFAULT, "paper": PAPER}

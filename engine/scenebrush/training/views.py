@@ -1,0 +1,59 @@
+"""Training photos as the trainer sees them: varied copies with their textons."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from scenebrush.arrays import Floats, Image, Mask
+from scenebrush.boosting.filters import Planes
+from scenebrush.models.planes import Layout, grid_size
+from scenebrush.scaling import resize_image, resize_strokes, size_with
+from scenebrush.textons.descriptors import Appearance
+from scenebrush.textons.dictionary import TextonMaps
+from scenebrush.textons.histograms import CELL
+
+
+class Variation(NamedTuple):
+    flipped: bool = False
+    zoom: float = 1
+    gains: tuple[float, ...] = (1, 1, 1)
+
+    @classmethod
+    def draw(cls, copy: int, rng: np.random.Generator) -> "Variation":
+        """Copy 0 is the photo itself."""
+        if not copy:
+            return cls()
+        gains = np.exp(rng.uniform(-0.25, 0.25) + rng.normal(0, 0.03, 3))
+        return cls(copy % 2 == 1, float(np.exp(rng.uniform(-0.35, 0.25))), tuple(gains))
+
+    def image(self, image: Image) -> Image:
+        resized = resize_image(image, size_with(image.size / 3 * self.zoom**2, image.shape, CELL))
+        lit = cv2.transform(resized, np.diag(self.gains).astype(np.float32))
+        return np.asarray(cv2.flip(lit, 1) if self.flipped else lit, np.uint8)
+
+    def mask(self, mask: Mask, size: tuple[int, int]) -> Mask:
+        return resize_strokes(mask[:, ::-1] if self.flipped else mask, size)
+
+
+@dataclass
+class View:
+    original: Image
+    mask: Mask
+    variation: Variation
+    textons: TextonMaps
+    held_out: bool = False
+    prior: Floats | None = None
+    """The scores of the model that this training adds to."""
+    kept_planes: Planes | None = None
+
+    def planes(self, layout: Layout, textons: int) -> Planes:
+        if self.kept_planes is not None:
+            return self.kept_planes
+        return layout.planes(lambda: Appearance(self.variation.image(self.original)), self.textons, textons)
+
+    def labels(self, cell: int) -> Mask:
+        return self.variation.mask(self.mask, grid_size(self.textons, cell))
+
+

@@ -1,0 +1,39 @@
+"""Arguments and options that several commands take."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import scenebrush
+from scenebrush.errors import ScenebrushError
+
+
+def _use_threads(jobs: int | None) -> None:
+    if jobs:
+        scenebrush.set_threads(jobs)
+
+
+Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", callback=_use_threads, help="Threads. Default: one a core.")]
+ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help='A model file, or "starter" for the one built in.')]
+
+
+def load_model(path: Path) -> "scenebrush.Model":
+    from scenebrush_labeler.locations import STARTER_MODEL
+
+    return scenebrush.Model.load(STARTER_MODEL if path == Path("starter") and not path.is_file() else path)
+
+
+def check_output(path: Path, signature: bytes, kind: str) -> None:
+    """Fail before long work, not after it, and replace only an earlier file of the same kind."""
+    if path.is_dir():
+        raise ScenebrushError(f"{path} is a folder. Give a file name for the {kind}.")
+    folder = next(above for above in path.absolute().parents if above.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ScenebrushError(f"Cannot write {path}: {folder} is not a writable folder.")
+    if path.is_file() and os.access(path, os.R_OK):
+        with path.open("rb") as file:
+            head = file.read(200)
+        if head and signature not in head:
+            raise ScenebrushError(f"{path} is not a {kind}, and would be replaced. Choose another name.")
