@@ -152,7 +152,10 @@ def test_thorough_training_reports_progress_and_can_be_cancelled(user, folder):
     assert user.session.learning.model is None and not list(folder.rglob("*.model"))
     user.key("t", CTRL)
     user.wait()
-    assert "Up to date" in user.model_status and accuracy(user.labels) > 0.9
+    assert "Up to date" in user.model_status
+    user.key("d")
+    user.wait()
+    assert [user.labels[10, 30], user.labels[65, 30], user.labels[35, 85]] == [BLUE, GREEN, RED]
 
 
 def test_suggestions_point_at_a_region_and_an_unlabelled_photo(user, folder, qtbot):

@@ -87,28 +87,24 @@ class Interactive:
         """Bring the segmentation to the scene's state, doing no more than what has changed needs."""
         held, self._scene = self._scene, None
         self._load_model(scene.model)
-        if held is None or held.photo != scene.photo:
+        if held and (held.photo, held.classes) != (scene.photo, scene.classes):
+            held = None
+        if held is None:
             self._arrays = scene.photo.map()
         layers = self._arrays.layers
-        evidence = Evidence(layers["base"], layers["strokes"], scene.clicks)
+        evidence, labels = Evidence(layers["base"], layers["strokes"], scene.clicks), layers["labels"]
 
-        if held is None or held.photo != scene.photo:
+        if held is None:
             self._segmentation = scenebrush.segment(
-                self._arrays.image,
-                self._model,
-                classes=scene.classes,
-                evidence=evidence,
-                labels=None if predict else layers["labels"],
+                self._arrays.image, self._model, classes=scene.classes, evidence=evidence, labels=labels
             )
-        else:
-            stale = self._version != scene.version
-            remodel = predict or (held.model, held.classes) != (scene.model, scene.classes)
-            if stale and remodel:
-                self._segmentation.restore(evidence.copy(), layers["labels"].copy())
-            if remodel:
-                self._segmentation.set_model(self._model, scene.classes)
-            if (stale or remodel) and not predict:
-                self._segmentation.restore(evidence.copy(), layers["labels"].copy())
+        elif held.model != scene.model and not predict:
+            self._segmentation.set_model(self._model)
+            self._segmentation.restore(evidence, labels)
+        elif self._version != scene.version:
+            self._segmentation.restore(evidence, labels)
+        if predict:
+            self._segmentation.set_model(self._model)
         self._scene, self._version = scene, scene.version
         return self._segmentation
 
