@@ -22,6 +22,7 @@ def colour_table(classes: ClassList, opacity: float) -> NDArray[np.uint32]:
     alphas = 1 - (1 - opacity) ** np.array([1, 1.7, 5, 5])
     table = np.zeros((len(alphas), 256, 4))
     table[..., :3] = classes.palette()
+    table[BORDER] = (table[BORDER] + 255) / 2  # pale, or green on grass would have no edge
     table[..., 3] = 255
     table *= alphas[:, None, None]
     table[:, UNLABELLED] = 0
@@ -67,7 +68,7 @@ def overlay_pixels(
     inner, kinds = labels[1:-1, 1:-1], kinds[1:-1, 1:-1]
     border = (inner != labels[:-2, 1:-1]) | (inner != labels[2:, 1:-1])
     border |= (inner != labels[1:-1, :-2]) | (inner != labels[1:-1, 2:])
-    np.copyto(kinds, BORDER, where=border)
+    np.copyto(kinds, BORDER, where=border & (kinds != PAINTED))
     return table.take(kinds << 8 | inner)
 
 
