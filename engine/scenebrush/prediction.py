@@ -69,6 +69,8 @@ def _check_output(output: Path, targets: Sequence[Path], classes: ClassList) -> 
     for folder in {above for target in targets for above in target.resolve().parents}:
         if folded(folder.name) == "masks" and (folder.parent / "classes.txt").exists():
             raise ScenebrushError(f"{folder} holds a dataset's own masks. Write predictions to another folder.")
+    if output.is_file():
+        raise ScenebrushError(f"{output} is not a folder.")
     legend = output / "classes.txt"
     if legend.exists() and ClassList.read(legend).names != classes.names:
         raise ScenebrushError(f"{legend} lists other classes than the model's. Write predictions to another folder.")

@@ -111,6 +111,7 @@ class Segmentation:
         """Predict again with another model, or with classes added at the end of the list."""
         if model is not self.model:
             vars(self).pop("_model_scores", None)
+        vars(self).pop("_known", None)
         vars(self).pop("_scores", None)
         self.model, self.classes = model, classes or self.classes
         self.infer()
@@ -163,14 +164,18 @@ class Segmentation:
         return self.model and self.model.with_location(self.model.scores(self.image))
 
     @cached_property
+    def _known(self) -> Flags:
+        return self.model.knows(self.classes) if self.model else np.zeros(len(self.classes), np.bool_)
+
+    @cached_property
     def _scores(self) -> Floats | None:
         """The model's, by our class ids. None if there is no model, or it knows none of our classes."""
-        if self.model is None or self._model_scores is None or not self.model.knows(self.classes).any():
+        if self.model is None or self._model_scores is None or not self._known.any():
             return None
         return self.model.in_classes(self._model_scores, self.classes)
 
     def _score_of(self, label: int) -> Floats | None:
-        if self._scores is None or self.model is None or label == UNLABELLED or not self.model.knows(self.classes)[label]:
+        if self._scores is None or label == UNLABELLED or not self._known[label]:
             return None
         return np.maximum(self._scores[..., label], _LOWEST_SCORE)
 

@@ -40,9 +40,6 @@ class Trees:
     def __len__(self) -> int:
         return len(self.leaves)
 
-    def first(self, count: int) -> "Trees":
-        return Trees(self.filters[:count], self.thresholds[:count], self.leaves[:count])
-
     def scores(self, planes: Planes) -> Floats:
         """(rows, columns, classes)."""
         count, rows, columns = planes.shape

@@ -19,29 +19,23 @@ class Edges(NamedTuple):
     down: Floats
 
 
-def energy(costs: Floats, edges: Edges, labels: Mask) -> float:
-    """`costs` is (labels, H, W)."""
-    unary = np.take_along_axis(costs, labels[None], axis=0).sum(dtype=np.float64)
-    across = edges.right[:, :-1][labels[:, :-1] != labels[:, 1:]].sum(dtype=np.float64)
-    return float(unary + across + edges.down[:-1][labels[:-1] != labels[1:]].sum(dtype=np.float64))
+def minimise(costs: Floats, edges: Edges, labels: Mask, doubt: float = np.inf) -> None:
+    """Improve `labels` in place by offering each label once.
+
+    `costs` is (labels, H, W).
+    """
+    for label in range(len(costs)):
+        expand(costs, edges, labels, label, doubt)
 
 
-def minimise(costs: Floats, edges: Edges, labels: Mask, sweeps: int = 1, doubt: float = np.inf) -> None:
-    """Improve `labels` in place, by offering every label to every pixel up to `sweeps` times."""
-    for _ in range(sweeps):
-        if not sum(expand(costs, edges, labels, label, doubt) for label in range(len(costs))):
-            break
-
-
-def expand(costs: Floats, edges: Edges, labels: Mask, label: int, doubt: float = np.inf) -> int:
-    """Give `label` to the set of pixels that lowers the energy most, in place, and return how many.
+def expand(costs: Floats, edges: Edges, labels: Mask, label: int, doubt: float = np.inf) -> None:
+    """Give `label` to the set of pixels that lowers the energy most, in place.
 
     Pixels that would pay more than `doubt` for it are left out of the move, which makes it quick.
     """
     extra = costs[label] - _own_costs(costs, labels)
     taking = cut(extra, edges, labels, label, (labels != label) & (extra < min(doubt, FORBIDDEN / 2)))
     labels[taking] = label
-    return int(np.count_nonzero(taking))
 
 
 def cut(extra: Floats, edges: Edges, labels: Mask, label: int, free: Flags) -> Flags:

@@ -13,20 +13,14 @@ _COLOUR_SAMPLE = 2000
 _COLOUR_PRIOR = 0.1
 
 
-def colour_steps(lab: Floats) -> Edges:
-    """The squared colour difference from each pixel to its neighbours."""
-    steps = Edges(*np.zeros((2, *lab.shape[:2]), np.float32))
-    ones = np.ones(3, np.float32)
-    steps.right[:, :-1] = np.square(lab[:, 1:] - lab[:, :-1]) @ ones
-    steps.down[:-1] = np.square(lab[1:] - lab[:-1]) @ ones
-    return steps
-
-
 def edge_costs(lab: Floats, contrast: float, bias: float) -> Edges:
     """A border costs `bias`, plus `contrast` where the photo shows no edge for its usual sharpness."""
-    steps = colour_steps(lab)
-    beta = 1 / (float(steps.right.mean()) + float(steps.down.mean()) + 1e-3)
-    return Edges(*(contrast * np.exp(np.maximum(-beta * step, -30)) + bias for step in steps))
+    height, width, _ = lab.shape
+    right, down = steps = np.zeros((2, height, width), np.float32)
+    right[:, :-1] = np.square(lab[:, 1:] - lab[:, :-1]) @ np.ones(3, np.float32)
+    down[:-1] = np.square(lab[1:] - lab[:-1]) @ np.ones(3, np.float32)
+    beta = (2 * height * width - height - width) / (2 * float(steps.sum()) + 1e-3)
+    return Edges(*(contrast * np.exp(np.maximum(-beta * steps, -30)) + bias))
 
 
 class ColourClusters:

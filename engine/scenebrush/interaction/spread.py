@@ -9,6 +9,7 @@ from scenebrush.arrays import UNLABELLED, Flags, Floats, Mask
 from scenebrush.crf.expansion import FORBIDDEN, Edges, cut
 from scenebrush.interaction.geodesic import distances, step_lengths
 from scenebrush.interaction.site import Site
+from scenebrush.textons.descriptors import blur
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ class Weights:
     near: float = 0.5
     crossing: float = 5.0
     thin: float = 0.2
+    blind: float = 1.5
+    virgin: float = 1.5
+    blind_look: float = 1.5
+    around: float = 3.0
+    rival: float = 0.7
+    floor: float = 2.0
+    blur: float = 0.7
 
 
 W = Weights()
@@ -73,35 +81,39 @@ def spread(site: Site, move: Move) -> Flags:
     depth = cv2.distanceTransform(alike.view(np.uint8), cv2.DIST_L2, 3)
     room *= (min(float(depth[wrong].max()) / move.span, W.room) / W.room) ** W.thin
     reach = W.reach * max(room, 0.01) ** W.room_power
+    if move.belief is None:
+        reach *= W.blind
+    if victims[UNLABELLED]:
+        reach *= W.virgin
 
     extras = [W.crossing * (alike | has_it).astype(np.float32)]
     if move.belief is not None:
         extras.append(W.belief_edges * move.belief)
-    features = np.concatenate([site.features, np.array(extras, np.float32)])
+    features = np.concatenate([[blur(plane, W.blur) for plane in site.features], np.array(extras, np.float32)])
     lengths = step_lengths(features, W.plain / move.span, W.noise * 200 / max(move.span, 200))
     distance = distances(lengths, wrong)
     far = distance / np.float32(reach)
 
-    gain = W.pull * (1 - np.minimum(far, 8) ** W.fade)
+    gain = W.pull * (1 - (1 + W.floor) * far**W.fade / (far**W.fade + W.floor))
     gain -= W.other_label * (~alike & (move.labels != UNLABELLED))
     gain += W.unknown * (move.labels == UNLABELLED)
     if move.odds is not None:
         gain += W.model * np.clip(move.odds - W.relative * move.odds[wrong].mean(), -4, 4)
     if move.against.any():
         rival = distances(lengths, move.against)
-        gain -= W.guard * np.maximum(distance - rival * 0.7, 0) / (distance + rival + 1e-3) * 2
+        gain -= W.guard * np.maximum(distance - rival * W.rival, 0) / (distance + rival + 1e-3) * 2
 
     inside = np.exp(-np.minimum(far / W.near, 9) ** 2)
-    around = np.exp(-np.minimum(far / 3, 20))
+    around = np.exp(-np.minimum(far / W.around, 20))
     edges = Edges(*(W.contrast * edge + W.bias for edge in site.edges))
     taking = move.seeds
     ours = inside * ~has_it + W.kin * around * has_it
     theirs = around * (1 - np.exp(-np.minimum(far, 9) ** 2)) * ~has_it
     for last in (False, True):
         look = np.clip(site.likelihood(ours) - site.likelihood(theirs), -3, 3)
-        extra = -(gain + W.look * look).astype(np.float32)
+        extra = -(gain + W.look * (W.blind_look if move.belief is None else 1) * look).astype(np.float32)
         extra[move.seeds] = -FORBIDDEN
-        free = (extra < 3) & ~has_it & (~move.fixed | move.seeds)
+        free = (extra < 1.5 + 0.3 * W.contrast) & ~has_it & (~move.fixed | move.seeds)
         taking = joined_to(cut(extra, edges, move.labels, move.label, free), move.seeds)
         if not last:
             ours = 0.5 * ours + around * taking

@@ -60,7 +60,7 @@ DEFAULT = Preset(
     pools=1,
     reach=120,
     mixture=(0.6, 0.3, 0.5),
-    crf=CrfWeights(contrast=2, bias=0.3, colour=0.5, location=0.05),
+    crf=CrfWeights(contrast=5, bias=0.5, colour=0.7, location=0.05),
 )
 
 QUICK = replace(
