@@ -1,6 +1,25 @@
 """Projects: a dataset plus the `.scenebrush/` folder that keeps the work done on it."""
 
-from scenebrush.projects.project import Project, data_folder, fingerprint
-from scenebrush.projects.work import LAYERS, Review, Work
+from scenebrush.projects.class_changes import ClassChange, change_classes, forget_changes, revert
+from scenebrush.projects.completing import predictor
+from scenebrush.projects.project import Project, data_folder
+from scenebrush.projects.records import Kind
+from scenebrush.projects.stamps import fingerprint
+from scenebrush.projects.work import CLASS_LAYERS, IGNORED, LAYERS, Review, Work
 
-__all__ = ["LAYERS", "Project", "Review", "Work", "data_folder", "fingerprint"]
+__all__ = [
+    "CLASS_LAYERS",
+    "IGNORED",
+    "LAYERS",
+    "ClassChange",
+    "Kind",
+    "Project",
+    "Review",
+    "Work",
+    "change_classes",
+    "data_folder",
+    "fingerprint",
+    "forget_changes",
+    "predictor",
+    "revert",
+]

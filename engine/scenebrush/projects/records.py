@@ -1,5 +1,6 @@
 """Versioned JSON records, and the errors for files that cannot be used."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Self
 
@@ -33,3 +34,29 @@ class Record(BaseModel):
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json(indent=1).encode()
+
+
+class Kind(StrEnum):
+    """What sort of thing a class is, whatever its name."""
+
+    SKY = "sky"
+    VEGETATION = "vegetation"
+    WATER = "water"
+    GROUND = "ground"
+    PERSON = "person"
+    FACE = "face"
+    ANIMAL = "animal"
+    OBJECT = "object"
+
+
+class ClassRecord(BaseModel):
+    key: str
+    kind: Kind | None = None
+
+
+class Settings(Record):
+    """`project.json`."""
+
+    classes: dict[str, ClassRecord] = {}
+    flagged: list[str] = []
+    learned_from: str = ""

@@ -17,7 +17,10 @@ from scenebrush.errors import ScenebrushError
 from scenebrush.evidence import Click, Evidence
 from scenebrush.projects.records import FORMAT, Record, damaged
 
-LAYERS = ("base", "strokes", "labels")
+CLASS_LAYERS = ("base", "strokes", "labels")
+LAYERS = (*CLASS_LAYERS, "ignored")
+IGNORED = 0
+"""The value in the `ignored` layer of a pixel that is to stay out of the truth. The others are 255."""
 
 
 class Review(StrEnum):
@@ -33,18 +36,24 @@ class Work:
 
     evidence: Evidence
     labels: Mask
+    ignored: Mask
     review: Review = Review.UNTOUCHED
 
     @classmethod
     def empty(cls, shape: tuple[int, ...]) -> Self:
-        return cls(Evidence.empty(shape), blank_mask(shape))
+        return cls(Evidence.empty(shape), blank_mask(shape), blank_mask(shape))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.labels.shape[0], self.labels.shape[1]
 
     @property
     def layers(self) -> dict[str, Mask]:
-        return dict(zip(LAYERS, (self.evidence.base, self.evidence.strokes, self.labels), strict=True))
+        layers = (self.evidence.base, self.evidence.strokes, self.labels, self.ignored)
+        return dict(zip(LAYERS, layers, strict=True))
 
     def copy(self) -> "Work":
-        return Work(self.evidence.copy(), self.labels.copy(), self.review)
+        return Work(self.evidence.copy(), self.labels.copy(), self.ignored.copy(), self.review)
 
     def checksum(self) -> int:
         checksum = zlib.crc32(repr(self.evidence.clicks).encode())
@@ -60,6 +69,7 @@ class Work:
         self.evidence.erase(differs, Box.whole(mask.shape))
         np.copyto(self.evidence.base, mask, where=differs)
         np.copyto(self.labels, mask, where=differs)
+        np.copyto(self.ignored, UNLABELLED, where=differs)
         return True
 
 
@@ -71,14 +81,15 @@ class _Header(Record):
 
 
 def write_work(path: Path, work: Work) -> None:
-    height, width = work.labels.shape
+    height, width = work.shape
     header = _Header(
         format=FORMAT, height=height, width=width, review=work.review, clicks=work.evidence.clicks
     )
     with atomic_write(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("work.json", header.to_bytes())
         for name, layer in work.layers.items():
-            archive.writestr(f"{name}.u8", np.ascontiguousarray(layer).reshape(-1).data)
+            if layer.min() != UNLABELLED:
+                archive.writestr(f"{name}.u8", np.ascontiguousarray(layer).reshape(-1).data)
 
 
 def read_review(path: Path) -> Review:
@@ -86,25 +97,28 @@ def read_review(path: Path) -> Review:
         return header.review
 
 
-def read_work(path: Path, shape: tuple[int, int], class_count: int) -> Work:
-    """Read the work on a photo of `shape` in a project that has `class_count` classes."""
+def read_work(path: Path, shape: tuple[int, int] | None, class_count: int) -> Work:
+    """Read the work on a photo of `shape`, if that is known, in a project that has `class_count` classes."""
     with _opened(path) as (archive, header):
+        shape = shape or (header.height, header.width)
         if (header.height, header.width) != shape:
             raise ScenebrushError(
                 f"{path} holds work on a photo of {header.width}x{header.height} pixels, but the photo is "
                 f"now {shape[1]}x{shape[0]}. Put the earlier photo back, or move that file away."
             )
-        base, strokes, labels = (_read_layer(archive, name, shape) for name in LAYERS)
+        base, strokes, labels, ignored = (_read_layer(archive, name, shape) for name in LAYERS)
     if not all(Box.whole(shape).holds(click.x, click.y) and click.label >= 0 for click in header.clicks):
         raise damaged(path, "a click is out of range")
-    ids = [int(layer.max(initial=0, where=layer != UNLABELLED)) for layer in (base, strokes, labels)]
+    ids = [int((layer + np.uint8(1)).max()) - 1 for layer in (base, strokes, labels)]  # 255 wraps to 0
     highest = max(ids + [click.label for click in header.clicks])
     if highest >= max(class_count, 1):
         raise ScenebrushError(f"{path} uses class id {highest}, which is not in classes.txt. Add it again.")
-    return Work(Evidence(base, strokes, header.clicks), labels, header.review)
+    return Work(Evidence(base, strokes, header.clicks), labels, ignored, header.review)
 
 
 def _read_layer(archive: ZipFile, name: str, shape: tuple[int, int]) -> Mask:
+    if f"{name}.u8" not in archive.namelist():
+        return blank_mask(shape)
     with archive.open(f"{name}.u8") as file:
         pixels = file.read(shape[0] * shape[1] + 1)
     return np.frombuffer(pixels, np.uint8).reshape(shape).copy()

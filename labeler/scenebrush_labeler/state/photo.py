@@ -61,8 +61,8 @@ class OpenPhoto:
         """Share the state before the pending edits. The worker must be idle."""
         with self._changing, self.history.without_pending(self.work):
             if box := self._unshared:
-                for name, layer in self.work.layers.items():
-                    self._mirror.layers[name][box.slices] = layer[box.slices]
+                for name, shared in self._mirror.layers.items():
+                    shared[box.slices] = self.work.layers[name][box.slices]
             clicks = list(self.work.evidence.clicks)
         self._unshared = self.history.pending_box
         return Scene(self._shared, self.history.version, clicks, self.project.classes, model)

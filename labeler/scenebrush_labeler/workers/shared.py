@@ -10,7 +10,7 @@ import numpy as np
 
 from scenebrush.arrays import Image, Mask
 from scenebrush.errors import ScenebrushError
-from scenebrush.projects import LAYERS, Work
+from scenebrush.projects import CLASS_LAYERS, Work
 
 ANSWER_LAYERS = ("base", "labels")
 
@@ -37,7 +37,7 @@ class SharedPhoto:
         try:
             descriptor, name = tempfile.mkstemp(dir=folder)
             with os.fdopen(descriptor, "wb") as file:
-                for array in (image, *(layers[layer] for layer in LAYERS + ANSWER_LAYERS)):
+                for array in (image, *(layers[layer] for layer in CLASS_LAYERS + ANSWER_LAYERS)):
                     file.write(np.ascontiguousarray(array).data)
         except OSError as error:
             raise ScenebrushError(f"Cannot write to {folder}: {error.strerror}. Free some space.") from error
@@ -48,6 +48,6 @@ class SharedPhoto:
         masks = iter(planes[3:])
         return SharedArrays(
             planes[:3].reshape(*self.shape, 3),
-            {name: next(masks) for name in LAYERS},
+            {name: next(masks) for name in CLASS_LAYERS},
             {name: next(masks) for name in ANSWER_LAYERS},
         )
