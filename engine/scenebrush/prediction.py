@@ -41,7 +41,9 @@ def predict(
             return str(error)
         return None
 
-    results = list(counted(imap(label, zip(photos, targets, strict=True)), "Labelling", len(photos), progress))
+    results = list(
+        counted(imap(label, zip(photos, targets, strict=True)), "Labelling", len(photos), progress)
+    )
     written = [target for target, problem in zip(targets, results, strict=True) if problem is None]
     return written, [problem for problem in results if problem]
 
@@ -54,7 +56,7 @@ def _named_photos(inputs: Sequence[Path]) -> dict[Path, Path]:
             raise ScenebrushError(f"There is no photo or folder {path}.")
         folder = photos_folder(path) if path.is_dir() else path.parent
         photos = find_photos(folder) if path.is_dir() else [path]
-        photos = [photo for photo in photos if photo.suffix != '.png' or not _is_prediction(photo)]
+        photos = [photo for photo in photos if photo.suffix != ".png" or not _is_prediction(photo)]
         if not photos:
             raise ScenebrushError(f"There are no photos in {path}.")
         named |= {Path(os.path.abspath(photo)): Path(relative_name(photo, folder)) for photo in photos}  # noqa: PTH100
@@ -68,15 +70,21 @@ def _check_output(output: Path, targets: Sequence[Path], classes: ClassList) -> 
     """Only earlier predictions may be replaced: never a dataset's truth, and never a photo."""
     for folder in {above for target in targets for above in target.resolve().parents}:
         if folded(folder.name) == "masks" and (folder.parent / "classes.txt").exists():
-            raise ScenebrushError(f"{folder} holds a dataset's own masks. Write predictions to another folder.")
+            raise ScenebrushError(
+                f"{folder} holds a dataset's own masks. Write predictions to another folder."
+            )
     if output.is_file():
         raise ScenebrushError(f"{output} is not a folder.")
     legend = output / "classes.txt"
     if legend.exists() and ClassList.read(legend).names != classes.names:
-        raise ScenebrushError(f"{legend} lists other classes than the model's. Write predictions to another folder.")
+        raise ScenebrushError(
+            f"{legend} lists other classes than the model's. Write predictions to another folder."
+        )
     for target in targets:
         if target.exists() and not _is_prediction(target):
-            raise ScenebrushError(f"{target} is not an earlier prediction, and would be replaced. Choose another folder.")
+            raise ScenebrushError(
+                f"{target} is not an earlier prediction, and would be replaced. Choose another folder."
+            )
 
 
 def _is_prediction(path: Path) -> bool:

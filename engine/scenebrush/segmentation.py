@@ -100,7 +100,9 @@ class Segmentation:
     def restore(self, evidence: Evidence, labels: Mask) -> None:
         """Go back to an earlier state, exactly and with no inference. Both are copied."""
         shape = self._photo.shape
-        base, strokes, labels = (checks.mask(layer, shape, self.classes) for layer in (evidence.base, evidence.strokes, labels))
+        base, strokes, labels = (
+            checks.mask(layer, shape, self.classes) for layer in (evidence.base, evidence.strokes, labels)
+        )
         for click in evidence.clicks:
             checks.point(click.x, click.y, self._photo)
             self.classes.id_of(click.label)
@@ -134,8 +136,12 @@ class Segmentation:
     @property
     def probabilities(self) -> Floats:
         """(h, w, classes) on a coarse grid: the model's, made certain where the user's labels are."""
-        size = size_within(_ENTROPY_PIXELS, self._photo.shape) if self._scores is None else size_of(self._scores)
-        scores = np.zeros((*size, len(self.classes)), np.float32) if self._scores is None else self._scores.copy()
+        size = (
+            size_within(_ENTROPY_PIXELS, self._photo.shape) if self._scores is None else size_of(self._scores)
+        )
+        scores = (
+            np.zeros((*size, len(self.classes)), np.float32) if self._scores is None else self._scores.copy()
+        )
         truth = resize_strokes(self.evidence.truth(), size)
         known = truth != UNLABELLED
         scores[known] = np.where(truth[known, None] == np.arange(len(self.classes)), 0, -np.inf)
@@ -150,7 +156,9 @@ class Segmentation:
         """The region most worth a click or a stroke, or None if all is certain."""
         entropy = self.entropy
         if self._scores is None:
-            entropy *= np.where(resize_strokes(self.labels, size_of(entropy)) == UNLABELLED, 1, np.float32(0.3))
+            entropy *= np.where(
+                resize_strokes(self.labels, size_of(entropy)) == UNLABELLED, 1, np.float32(0.3)
+            )
         height, width = self._photo.shape
         rows, columns = entropy.shape
         for click in self.evidence.clicks:  # the user has dealt with this spot
@@ -185,15 +193,20 @@ class Segmentation:
             return self.model.label_from(self._scores, self.image)
         if not self._can_fill():
             return blank_mask(self.image.shape)
+        truth = self.evidence.truth()
         with single_blas():
             site = Site(self.image, self._photo, fill.PIXELS)
-            return enlarge_labels(fill.fill(site, site.strokes(self.evidence.truth())), self.image)
+            filled = enlarge_labels(fill.fill(site, site.strokes(truth)), self.image)
+        return np.where(truth == UNLABELLED, filled, truth)
 
     def _can_fill(self) -> bool:
         """With no model, labels of two classes or more share out the whole photo, unless all are clicks."""
         size = size_within(fill.PIXELS, self.image.shape)
         painted = any(layer.min() != UNLABELLED for layer in (self.evidence.strokes, self.evidence.base))
-        return painted and np.count_nonzero(np.unique(resize_strokes(self.evidence.truth(), size)) != UNLABELLED) > 1
+        return (
+            painted
+            and np.count_nonzero(np.unique(resize_strokes(self.evidence.truth(), size)) != UNLABELLED) > 1
+        )
 
     def _enforce(self) -> None:
         """Make the labels agree with all the evidence, and let what they were against spread."""
@@ -233,7 +246,9 @@ class Segmentation:
             size = size_within(_ENTROPY_PIXELS, self.image.shape)
             coarse = resize_strokes(self.labels, size)
             ys, xs = np.indices(size)
-            gaps = np.hypot(ys - click.y * size[0] / self._photo.bottom, xs - click.x * size[1] / self._photo.right)
+            gaps = np.hypot(
+                ys - click.y * size[0] / self._photo.bottom, xs - click.x * size[1] / self._photo.right
+            )
             merits = np.full(UNLABELLED + 1, -2.0 * max(size))
             np.maximum.at(merits, coarse, -gaps)
             merits[len(self.classes) : UNLABELLED] = -np.inf
@@ -241,7 +256,9 @@ class Segmentation:
             rows, columns = size_of(self._scores)
             y, x = click.y * rows // self._photo.bottom, click.x * columns // self._photo.right
             merits = np.full(UNLABELLED + 1, -np.inf)
-            merits[: len(self.classes)] = self._scores[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2].mean(axis=(0, 1))
+            merits[: len(self.classes)] = self._scores[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2].mean(
+                axis=(0, 1)
+            )
             merits[UNLABELLED] = -1e9
         merits[[other.label for other in self.evidence.clicks if other[:2] == click[:2]]] = -np.inf
         return int(merits.argmax())

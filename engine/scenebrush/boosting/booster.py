@@ -65,7 +65,9 @@ class Booster:
         rows, weights = self._draw(rng)
         tried = np.sort(rng.permutation(len(pool.filters))[: growth.tried])
         bins = np.empty((len(tried), len(rows)), np.uint8)
-        in_parts(lambda start, stop: _gather(pool.bins, tried[start:stop], rows, bins[start:stop]), len(tried))
+        in_parts(
+            lambda start, stop: _gather(pool.bins, tried[start:stop], rows, bins[start:stop]), len(tried)
+        )
         scores, targets = self._scores[rows], self._targets[rows]
         moments = padded(np.zeros((len(rows), 2 * self._classes), np.float32))
         questions = np.empty((2, growth.block, growth.depth), np.int64)
@@ -115,7 +117,9 @@ class Booster:
         totals = sum_by_leaf(moments, reached, 2**level)
         settings = self._classes, self._damping, self._growth.shared
         parts = in_parts(
-            lambda start, stop: best_splits(bins, candidates[start:stop], moments, reached, totals, *settings),
+            lambda start, stop: best_splits(
+                bins, candidates[start:stop], moments, reached, totals, *settings
+            ),
             len(candidates),
         )
         return np.concatenate([gains for gains, _ in parts]), np.concatenate([cuts for _, cuts in parts])

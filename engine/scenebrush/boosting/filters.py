@@ -27,7 +27,9 @@ def random_filters(count: int, planes: int, reach: int, local: bool, rng: np.ran
     reaches = (reach + 1.0) ** rng.uniform(-0.1, 1, count) if local else np.full(count, reach)
     reaches = reaches.astype(np.int64)
     corners = np.sort(rng.integers(-reaches, reaches + 1, (2, 2, count)), axis=0)
-    return np.column_stack([np.sort(rng.integers(planes, size=count)), *corners[0], *(corners[1] + 1)]).astype(np.int32)
+    return np.column_stack(
+        [np.sort(rng.integers(planes, size=count)), *corners[0], *(corners[1] + 1)]
+    ).astype(np.int32)
 
 
 @kernel
@@ -61,13 +63,18 @@ def respond(integrals: Integrals, filters: Filters, ys: Ints, xs: Ints) -> Float
         plane, up, back, down, forth = filters[f]
         sums, row = integrals[plane].reshape(-1), found[f]
         for i in range(len(ys)):
-            top, bottom = min(max(np.int32(ys[i] + up), zero), rows), min(max(np.int32(ys[i] + down), zero), rows)
+            top, bottom = (
+                min(max(np.int32(ys[i] + up), zero), rows),
+                min(max(np.int32(ys[i] + down), zero), rows),
+            )
             left = min(max(np.int32(xs[i] + back), zero), columns)
             right = min(max(np.int32(xs[i] + forth), zero), columns)
             upper, lower = top * (columns + 1), bottom * (columns + 1)
             total = sums[np.uint32(lower + right)] - sums[np.uint32(lower + left)]
             total -= sums[np.uint32(upper + right)] - sums[np.uint32(upper + left)]
-            row[i] = np.float32(np.int32(total)) / np.float32(max(np.int32((bottom - top) * (right - left)), 1))
+            row[i] = np.float32(np.int32(total)) / np.float32(
+                max(np.int32((bottom - top) * (right - left)), 1)
+            )
     return found
 
 

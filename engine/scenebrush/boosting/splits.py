@@ -35,7 +35,14 @@ def add_leaves(scores: Floats, reached: Bytes, leaves: Floats) -> None:
 
 @kernel
 def best_splits(
-    bins: Bytes, candidates: Ints, moments: Floats, reached: Bytes, totals: Floats, classes: int, damping: float, shared: bool
+    bins: Bytes,
+    candidates: Ints,
+    moments: Floats,
+    reached: Bytes,
+    totals: Floats,
+    classes: int,
+    damping: float,
+    shared: bool,
 ) -> tuple[Floats, Ints]:
     """For each candidate row of `bins`, the greatest gain and the threshold that gives it.
 
@@ -74,7 +81,9 @@ def leaf_values(totals: Floats, classes: int, damping: float, shared: bool) -> F
     if not shared:
         return slopes / (curvatures + damping)
     members = np.empty(classes, np.bool_)
-    _shared_gain(totals[1], totals.sum(axis=0), damping, np.empty(classes, np.float32), np.arange(classes), members)
+    _shared_gain(
+        totals[1], totals.sum(axis=0), damping, np.empty(classes, np.float32), np.arange(classes), members
+    )
     together = (slopes @ members) / (curvatures @ members + damping)
     alone = slopes.sum(axis=0) / (curvatures.sum(axis=0) + damping)
     return np.where(members, together[:, None], alone)
@@ -92,7 +101,9 @@ def _gain(above: Floats, totals: Floats, classes: int, damping: np.float32) -> n
 
 
 @kernel
-def _shared_gain(above: Floats, total: Floats, damping: float, steps: Floats, order: Ints, members: Flags) -> float:
+def _shared_gain(
+    above: Floats, total: Floats, damping: float, steps: Floats, order: Ints, members: Flags
+) -> float:
     """The gain of the best set of classes to share one stump, which is left in `members`.
 
     The others get a constant. The sets tried are the two ends of the classes sorted by their own step.

@@ -63,7 +63,13 @@ class Trees:
 
 @kernel
 def _add_scores(
-    integrals: Integrals, margin: int, filters: Filters, thresholds: Floats, leaves: Floats, first: int, band: Floats
+    integrals: Integrals,
+    margin: int,
+    filters: Filters,
+    thresholds: Floats,
+    leaves: Floats,
+    first: int,
+    band: Floats,
 ) -> None:
     height, columns, width = band.shape
     rows, stride = integrals.shape[1] - 1, integrals.shape[2]
@@ -90,4 +96,6 @@ def _add_scores(
                         reached[np.uint64(y * columns + x)] |= bit
         for lane in range(0, width, LANES):
             for cell in range(len(reached)):
-                add_lanes(band, cell * width + lane, leaves, (tree * leaves.shape[1] + reached[cell]) * width + lane)
+                add_lanes(
+                    band, cell * width + lane, leaves, (tree * leaves.shape[1] + reached[cell]) * width + lane
+                )

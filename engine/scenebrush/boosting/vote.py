@@ -54,7 +54,9 @@ class Vote:
             integral = integral_histogram(textons[channel], self.weights.shape[2])
             return [
                 root_shares(integral, window, ys.ravel(), xs.ravel()) @ weights
-                for window, (ys, xs), weights in zip(self.windows, lattices, self.weights[channel], strict=True)
+                for window, (ys, xs), weights in zip(
+                    self.windows, lattices, self.weights[channel], strict=True
+                )
             ]
 
         scores = np.tile(self.biases.sum(axis=0), (rows, columns, 1))
@@ -131,7 +133,12 @@ def _lattice(cells: int, start: int, stop: int) -> Ints:
 
 @kernel
 def _load(
-    found: NDArray[np.uint8], picked: Ints, mean: Floats, scale: Floats, kept: NDArray[np.bool_], batch: Floats
+    found: NDArray[np.uint8],
+    picked: Ints,
+    mean: Floats,
+    scale: Floats,
+    kept: NDArray[np.bool_],
+    batch: Floats,
 ) -> None:
     length = found.shape[1] // kept.shape[1]
     for i in range(len(picked)):

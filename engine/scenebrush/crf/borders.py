@@ -31,7 +31,9 @@ def enlarge_labels(labels: Mask, image: Image) -> Mask:
 
 
 @kernel
-def _vote(labels: Mask, coarse: Image, image: Image, likeness: Floats, fine: Mask, start: int, stop: int) -> None:
+def _vote(
+    labels: Mask, coarse: Image, image: Image, likeness: Floats, fine: Mask, start: int, stop: int
+) -> None:
     height, width = labels.shape
     centres = (np.arange(fine.shape[1]) + 0.5) * (width / fine.shape[1]) - 0.5
     lefts = np.floor(centres).astype(np.int64) - 1

@@ -36,7 +36,9 @@ class ColourClusters:
         spread = (offsets * member[..., None]).transpose(0, 2, 1) @ offsets
         covariances = spread / np.maximum(member.sum(axis=1), 1)[:, None, None] + np.eye(3)
         # Each log density is linear in the products of the entries of (L, a, b, 1).
-        centring = np.concatenate([np.broadcast_to(np.eye(3), covariances.shape), -centres[..., None]], axis=2)
+        centring = np.concatenate(
+            [np.broadcast_to(np.eye(3), covariances.shape), -centres[..., None]], axis=2
+        )
         forms = -0.5 * centring.transpose(0, 2, 1) @ np.linalg.inv(covariances) @ centring
         forms[:, 3, 3] -= 0.5 * np.linalg.slogdet(covariances)[1]
         extended = np.vstack([colours.T, np.ones(len(colours), np.float32)])

@@ -40,9 +40,15 @@ def learning_curve(curve: Floats) -> str:
     for share in np.linspace(0, 1, 6):
         x, y = left + width * share, top + height * (1 - share)
         parts.append(f'<path d="M{left} {y:.0f}h{width}" stroke="#8884"/>')
-        parts += [_text(left - 6, y + 4, f"{share:.0%}", "end"), _text(x, top + height + 16, f"{last * share:.0f}")]
+        parts += [
+            _text(left - 6, y + 4, f"{share:.0%}", "end"),
+            _text(x, top + height + 16, f"{last * share:.0f}"),
+        ]
     for column, title, colour in ((1, "training photos", "#0969da"), (2, "held-out photos", "#bc4c00")):
-        points = curve[np.isfinite(curve[:, column])][:, [0, column]] * (width / last, -height) + (left, top + height)
+        points = curve[np.isfinite(curve[:, column])][:, [0, column]] * (width / last, -height) + (
+            left,
+            top + height,
+        )
         if len(points):
             line = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
             parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
@@ -65,14 +71,20 @@ def layout_filters(model: Model, label: int) -> str:
     parts = [f'<rect width="{2 * half}" height="{2 * half}" fill="#8881"/>']
     for rank, index in enumerate(strongest):
         plane, top, left, bottom, right = filters[index].tolist()
-        x, y, colour = half + (left - 0.5) * scale, half + (top - 0.5) * scale, _FOR if totals[index] > 0 else _AGAINST
+        x, y, colour = (
+            half + (left - 0.5) * scale,
+            half + (top - 0.5) * scale,
+            _FOR if totals[index] > 0 else _AGAINST,
+        )
         parts.append(
             f'<rect x="{x:.1f}" y="{y:.1f}" width="{(right - left) * scale:.1f}" '
             f'height="{(bottom - top) * scale:.1f}" fill="{colour}" fill-opacity=".15" stroke="{colour}"/>'
         )
         caption = f"{'+' if totals[index] > 0 else '-'} {names[plane]}, {(right - left) * cell}x{(bottom - top) * cell}"
         parts.append(f'<g fill="{colour}">{_text(0, 2 * half + 16 + 14 * rank, caption, "start")}</g>')
-    parts.append(f'<path d="M{half - 5} {half}h10M{half} {half - 5}v10" stroke="currentColor" stroke-width="2"/>')
+    parts.append(
+        f'<path d="M{half - 5} {half}h10M{half} {half - 5}v10" stroke="currentColor" stroke-width="2"/>'
+    )
     return _svg(2 * half + 70, 2 * half + 10 + 14 * _FILTERS_SHOWN, parts)
 
 

@@ -33,7 +33,9 @@ class Evaluation:
     def figures(self) -> dict[str, Any]:
         """Shares from 0 to 1, or None where nothing was there to measure. Ready for JSON."""
         confusion = self.confusion
-        rows = zip(self.classes.names, confusion.pixels.tolist(), confusion.recalls, confusion.ious, strict=True)
+        rows = zip(
+            self.classes.names, confusion.pixels.tolist(), confusion.recalls, confusion.ious, strict=True
+        )
         return {
             "photos": len(self.accuracies),
             "global_accuracy": confusion.accuracy,
@@ -74,7 +76,9 @@ def evaluate(model: Model, dataset: Dataset, progress: Progress = silent) -> Eva
         raise nothing_painted([dataset])
     known = model.knows(dataset.classes)
     if not known.any():
-        raise ScenebrushError(f"The model has none of the classes of {dataset.root}. Its own are: {', '.join(model.classes.names)}.")
+        raise ScenebrushError(
+            f"The model has none of the classes of {dataset.root}. Its own are: {', '.join(model.classes.names)}."
+        )
 
     def judge(photo: Path) -> tuple[Confusion, Confusion] | str:
         try:
@@ -86,7 +90,9 @@ def evaluate(model: Model, dataset: Dataset, progress: Progress = silent) -> Eva
 
     confusion = borders = Confusion.empty(count)
     accuracies, problems = {}, []
-    for result, photo in zip(counted(imap(judge, photos), "Labelling", len(photos), progress), photos, strict=True):
+    for result, photo in zip(
+        counted(imap(judge, photos), "Labelling", len(photos), progress), photos, strict=True
+    ):
         if isinstance(result, str):
             problems.append(result)
         elif result[0].pixels.any():
@@ -94,7 +100,11 @@ def evaluate(model: Model, dataset: Dataset, progress: Progress = silent) -> Eva
             accuracies[photo] = result[0].accuracy
     if not accuracies:
         raise ScenebrushError(problems[0]) if problems else nothing_painted([dataset])
-    unknown = [name for name, pixels, has in zip(dataset.classes.names, confusion.pixels, known, strict=True) if pixels and not has]
+    unknown = [
+        name
+        for name, pixels, has in zip(dataset.classes.names, confusion.pixels, known, strict=True)
+        if pixels and not has
+    ]
     return Evaluation(dataset.classes, confusion, borders, accuracies, unknown, problems)
 
 

@@ -45,7 +45,10 @@ def write_report(model: Model, dataset: Dataset, evaluation: Evaluation, path: P
         "<h2>Confusion</h2><p>Each row is a true class: the percentage of its pixels given each label.</p>",
         drawings.confusion_matrix(evaluation.confusion, dataset.classes.names),
         "<h2>The worst photos</h2><p>",
-        *(f'<i style="background:{hex_colour(one.colour)}"></i>{escape(one.name)}' for one in dataset.classes),
+        *(
+            f'<i style="background:{hex_colour(one.colour)}"></i>{escape(one.name)}'
+            for one in dataset.classes
+        ),
         *(_photo_row(model, dataset, photo, evaluation.accuracies[photo]) for photo in worst),
         "<h2>Learning curve</h2><p>The accuracy of the boosted filters alone, on the cells drawn for training.</p>",
         drawings.learning_curve(model.curve),

@@ -49,7 +49,9 @@ def flags(where: Flags, shape: tuple[int, int]) -> Flags:
 
 def mask(labels: Mask, shape: tuple[int, int], known: ClassList) -> Mask:
     array = _shaped(labels, shape)
-    if array.dtype.kind not in "iu" or (array.dtype != np.uint8 and not 0 <= array.min() <= array.max() <= 255):
+    if array.dtype.kind not in "iu" or (
+        array.dtype != np.uint8 and not 0 <= array.min() <= array.max() <= 255
+    ):
         raise ScenebrushError("A mask holds whole numbers: class ids, and 255 where there is no label.")
     array = array.astype(np.uint8, copy=False)
     highest = int((array + np.uint8(1)).max(initial=0)) - 1  # 255 wraps round to 0

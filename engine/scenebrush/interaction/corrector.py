@@ -44,7 +44,9 @@ class Corrector:
             self._site = Site(self._image, box)
         return self._site
 
-    def apply(self, correction: Correction, labels: Mask, evidence: Evidence, score: Callable[[int], Floats | None]) -> Box:
+    def apply(
+        self, correction: Correction, labels: Mask, evidence: Evidence, score: Callable[[int], Floats | None]
+    ) -> Box:
         """Change `labels` in place and return where. `score` gives the model's log probability of a class.
 
         The correction is solved on the view and, if its region is small, again on that region in more detail.
@@ -56,7 +58,10 @@ class Corrector:
         taking = spread(site, move)
         found = site.in_photo(_around(taking, 0))
         closer = found.grown(round(max(found.shape) / 3 + side / 12)).clipped(site.box)
-        if site.zoom < 0.8 and site.box.shape[0] * site.box.shape[1] > _WORTH_ZOOMING**2 * closer.shape[0] * closer.shape[1]:
+        if (
+            site.zoom < 0.8
+            and site.box.shape[0] * site.box.shape[1] > _WORTH_ZOOMING**2 * closer.shape[0] * closer.shape[1]
+        ):
             site = Site(self._image, closer)
             move = self._move(site, correction, labels, evidence, score, side)
             taking = spread(site, move)
@@ -78,8 +83,12 @@ class Corrector:
         cells = Box(left, top, right + 1, bottom + 1)
         # A seed's cell shows what the seed shows, even if that is too thin for the grid.
         under = labels[correction.box.slices]
-        seeds[cells.slices] = resize_strokes(np.where(correction.where, np.uint8(0), np.uint8(UNLABELLED)), cells.shape) == 0
-        wrong = resize_strokes(np.where(correction.where & (under != label), under, np.uint8(UNLABELLED)), cells.shape)
+        seeds[cells.slices] = (
+            resize_strokes(np.where(correction.where, np.uint8(0), np.uint8(UNLABELLED)), cells.shape) == 0
+        )
+        wrong = resize_strokes(
+            np.where(correction.where & (under != label), under, np.uint8(UNLABELLED)), cells.shape
+        )
         np.copyto(current[cells.slices], wrong, where=wrong != UNLABELLED)
 
         strokes = site.strokes(evidence.strokes)
@@ -89,19 +98,22 @@ class Corrector:
                 against[site.cell(click.x, click.y)] = True
         against &= ~seeds
         fixed = against.copy()
+        # A region pays for its border at the site's edge too, unless the photo ends there.
+        edges = np.s_[:, 0], np.s_[0], np.s_[:, -1], np.s_[-1]
+        for edge, site_side, photo_side in zip(edges, site.box, self._photo, strict=True):
+            fixed[edge] |= site_side != photo_side
         if not correction.through_base:
             fixed |= site.labels(evidence.base) != UNLABELLED
         if correction.only is not None:
             fixed |= current != correction.only
 
-        odds = belief = None
-        if (ours := score(label)) is not None:
-            ours = site.sample(ours, self._photo)
-            odds, belief = np.zeros(site.size, np.float32), np.exp(ours / 2)
+        ours = odds = None
+        if (plane := score(label)) is not None:
+            ours, odds = site.sample(plane, self._photo), np.zeros(site.size, np.float32)
             for other in np.flatnonzero(np.bincount(current.ravel())).tolist():
-                if (theirs := score(other)) is not None:
-                    np.subtract(ours, site.sample(theirs, self._photo), out=odds, where=current == other)
-        return Move(label, seeds, current, fixed, against, odds, belief, side * site.zoom)
+                if (plane := score(other)) is not None:
+                    np.subtract(ours, site.sample(plane, self._photo), out=odds, where=current == other)
+        return Move(label, seeds, current, fixed, against, side * site.zoom, ours, odds)
 
     def _write(
         self, site: Site, move: Move, taking: Flags, correction: Correction, labels: Mask, evidence: Evidence
@@ -109,7 +121,9 @@ class Corrector:
         cells = _around(taking, 3)
         box = site.in_photo(cells).joined(correction.box)
         region = taking[cells.slices]
-        wanted = enlarge_labels(np.where(region, np.uint8(move.label), move.labels[cells.slices]), self._image[box.slices])
+        wanted = enlarge_labels(
+            np.where(region, np.uint8(move.label), move.labels[cells.slices]), self._image[box.slices]
+        )
         patch = labels[box.slices]
         if site.zoom < 1:
             region = cv2.dilate(region.view(np.uint8), np.ones((3, 3), np.uint8), iterations=2).view(np.bool_)
@@ -117,7 +131,11 @@ class Corrector:
         # The replaced label must not stay as a rim between the region and its other neighbours.
         replaced = np.bincount(move.labels[taking]).argmax().astype(np.uint8)
         ousted = (patch == replaced) & (wanted != UNLABELLED)
-        changing &= ousted if correction.only is not None and move.label != UNLABELLED else ousted | (wanted == move.label)
+        changing &= (
+            ousted
+            if correction.only is not None and move.label != UNLABELLED
+            else ousted | (wanted == move.label)
+        )
         changing &= evidence.strokes[box.slices] == UNLABELLED
         if not correction.through_base:
             changing &= evidence.base[box.slices] == UNLABELLED

@@ -2,33 +2,45 @@
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Mask
-from scenebrush.crf.expansion import FORBIDDEN, Edges, minimise
-from scenebrush.interaction.geodesic import distances, step_lengths
+from scenebrush.arrays import UNLABELLED, Floats, Mask
+from scenebrush.crf.expansion import FORBIDDEN, minimise
+from scenebrush.interaction.geodesic import distances, step_lengths, straight_distances
 from scenebrush.interaction.site import Site
 from scenebrush.textons.descriptors import blur
 
 PIXELS = 70_000
-P = dict(plain=30.0, noise=0.8, like=10.0, geo=3.0, look=0.5, contrast=5.0, bias=0.3, seed=0.3, soft=5.0, blur=1.0, doubt=4.0)
+
+_ROUNDS = 3
+_PLAIN = 27.0  # the geodesic length of an even path across the photo
+_NOISE = 1.6
+_LOOK_EDGES = 150.0  # the length of a step from one class's look to another's
+_DISTANCE = 2.2  # the cost of a label grows with the log of the distance to its seeds
+_LOOK = 0.4
+_CONTRAST, _BIAS, _DOUBT = 24.0, 2.0, 12.0
+_TRUSTED = 0.03  # how far from its seeds, as a share of the photo, a region teaches its class's look
 
 
 def fill(site: Site, seeds: Mask) -> Mask:
     """A label for every pixel of the grid, by how it looks and which seeds it is joined to."""
-    painted = seeds != UNLABELLED
+    painted, span = seeds != UNLABELLED, float(np.sqrt(seeds.size))
     present = np.unique(seeds[painted])
     own = seeds == present[:, None, None]
-    edges = Edges(*(P["contrast"] * edge + P["bias"] for edge in site.edges))
-    plain = P["plain"] / np.sqrt(seeds.size)
-    examples = own.astype(np.float32)
-    for _ in range(3):
+    near = np.exp(-np.array([straight_distances(flags) for flags in own]) / (_TRUSTED * span))
+    edges = site.edges(_CONTRAST, _BIAS)
+    examples = _shares(own)
+    for _ in range(_ROUNDS):
         looks = np.array([site.likelihood(weights) for weights in examples])
-        shares = np.exp(looks) / np.exp(looks).sum(axis=0)
-        features = np.concatenate([site.features, [blur(np.float32(P["like"]) * share, P["blur"]) for share in shares]])
-        lengths = step_lengths(features, plain, P["noise"])
-        costs = P["geo"] * np.log([distances(lengths, flags) + np.float32(P["soft"]) for flags in own]) - P["look"] * looks
+        beliefs = _LOOK_EDGES * np.exp(looks) / np.exp(looks).sum(axis=0)
+        features = np.array([*site.features, *(blur(belief, 0.9) for belief in beliefs)])
+        lengths = step_lengths(features, _PLAIN / span, _NOISE)
+        costs = _DISTANCE * np.log([distances(lengths, flags) + 6 for flags in own]) - _LOOK * looks
         costs[painted & ~own] = FORBIDDEN
         labels = costs.argmin(axis=0).astype(np.uint8)
-        minimise(costs, edges, labels, doubt=P["doubt"])
-        chosen = labels == np.arange(len(present))[:, None, None]
-        examples = chosen / chosen.sum(axis=(1, 2), keepdims=True) + P["seed"] * own / own.sum(axis=(1, 2), keepdims=True)
+        minimise(costs, edges, labels, _DOUBT)
+        examples = _shares(near * (labels == np.arange(len(present))[:, None, None])) + 0.7 * _shares(own)
     return present[labels]
+
+
+def _shares(weights: np.ndarray) -> Floats:
+    """Each class weighs the same, however thick its strokes."""
+    return weights / weights.sum(axis=(1, 2), keepdims=True, dtype=np.float32)

@@ -1,5 +1,6 @@
 """Distances that follow the photo: short through even areas, long across edges."""
 
+import cv2
 import numpy as np
 
 from scenebrush.arrays import Flags, Floats
@@ -8,6 +9,11 @@ from scenebrush.parallel import kernel
 FAR = np.float32(1e6)
 _NEIGHBOURS = ((0, -1), (-1, -1), (-1, 0), (-1, 1))
 """Half of a pixel's eight neighbours, as (dy, dx): those that come before it."""
+
+
+def straight_distances(seeds: Flags) -> Floats:
+    """From the nearest seed in pixels, whatever lies between; `FAR` with none."""
+    return np.minimum(cv2.distanceTransform((~seeds).view(np.uint8), cv2.DIST_L2, 3), FAR, dtype=np.float32)
 
 
 @kernel
@@ -55,7 +61,9 @@ def distances(lengths: Floats, seeds: Flags, sweeps: int = 2) -> Floats:
             for side in range(1, 4):
                 dx = _NEIGHBOURS[side][1]
                 start, stop = max(-dx, 0), width - max(dx, 0)
-                _relax(row[start + dx : stop + dx], found[y + 1, start:stop], lengths[side, y + 1, start:stop])
+                _relax(
+                    row[start + dx : stop + dx], found[y + 1, start:stop], lengths[side, y + 1, start:stop]
+                )
             _along(row, lengths[0, y])
     return found
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats, Image, Mask
+from scenebrush.crf.expansion import Edges
 from scenebrush.crf.potentials import edge_costs
 from scenebrush.scaling import resize_image, resize_mask, resize_strokes, size_within, to_lab
 from scenebrush.textons.descriptors import blur
@@ -14,8 +15,8 @@ from scenebrush.textons.dictionary import k_means, nearest
 PIXELS = 40_000
 _LOOKS = 64
 _LOOK_SAMPLE = 3000
-LIGHT = 0.6  # shadows change lightness within one object
-TEXTURE = 4.0
+_LIGHT = 0.6  # shadows change lightness within one object
+_TEXTURE = 4.0
 
 
 class Site:
@@ -23,10 +24,10 @@ class Site:
         self.box = box
         self.size = size_within(pixels, box.shape)
         lab = to_lab(resize_image(image[box.slices], self.size))
-        self.edges = edge_costs(lab, 1, 0)
+        self._evenness = edge_costs(lab, 1, 0)
         light = np.ascontiguousarray(lab[..., 0])
-        roughness = TEXTURE * np.log(blur(np.abs(light - blur(light, 1)), 1.5) + 0.5)
-        self.features = np.array([LIGHT * light, lab[..., 1], lab[..., 2], roughness])
+        roughness = _TEXTURE * np.log(blur(np.abs(light - blur(light, 1)), 1.5) + 0.5)
+        self.features = np.array([_LIGHT * light, lab[..., 1], lab[..., 2], roughness])
         """Colour and texture, (4, h, w)."""
         points = self.features.reshape(4, -1).T
         rng = np.random.default_rng(0)
@@ -42,6 +43,9 @@ class Site:
         """Grid pixels to a pixel of the photo."""
         return sqrt(self.size[0] * self.size[1] / (self.box.shape[0] * self.box.shape[1]))
 
+    def edges(self, contrast: float, bias: float) -> Edges:
+        return Edges(*(contrast * evenness + bias for evenness in self._evenness))
+
     def likelihood(self, weights: Floats | Flags) -> Floats:
         """How likely each pixel's look is among the pixels that `weights` picks out, as a log."""
         counts = self._kinship @ np.bincount(self.looks.ravel(), weights.ravel(), _LOOKS)
@@ -50,7 +54,9 @@ class Site:
     def cell(self, x: int, y: int) -> tuple[int, int]:
         """The row and column that hold a pixel of the photo."""
         (height, width), (rows, columns) = self.box.shape, self.size
-        return (2 * (y - self.box.top) + 1) * rows // (2 * height), (2 * (x - self.box.left) + 1) * columns // (2 * width)
+        return (2 * (y - self.box.top) + 1) * rows // (2 * height), (
+            2 * (x - self.box.left) + 1
+        ) * columns // (2 * width)
 
     def in_photo(self, cells: Box) -> Box:
         return cells.scaled(self.size, self.box.shape).moved(self.box.left, self.box.top)
@@ -70,5 +76,7 @@ class Site:
             [0, y_step, down * self.box.top + (y_step - 1) / 2],
         ]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        sampled = cv2.warpAffine(plane, np.array(to_plane), self.size[::-1], None, flags, cv2.BORDER_REPLICATE)
+        sampled = cv2.warpAffine(
+            plane, np.array(to_plane), self.size[::-1], None, flags, cv2.BORDER_REPLICATE
+        )
         return np.asarray(sampled, np.float32)

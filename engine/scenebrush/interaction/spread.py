@@ -1,4 +1,7 @@
-"""The region that a click or stroke was meant for: one expansion move, with the click as a potential."""
+"""The region that a click or stroke was meant for: one expansion move, with the click as a potential.
+
+The constants were searched for with the simulated user of benchmarks/, counting harm to right pixels extra.
+"""
 
 from dataclasses import dataclass
 
@@ -6,45 +9,26 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Flags, Floats, Mask
-from scenebrush.crf.expansion import FORBIDDEN, Edges, cut
-from scenebrush.interaction.geodesic import distances, step_lengths
+from scenebrush.crf.expansion import FORBIDDEN, cut
+from scenebrush.interaction.geodesic import distances, step_lengths, straight_distances
 from scenebrush.interaction.site import Site
 from scenebrush.textons.descriptors import blur
 
+# Geodesic lengths, in units of Lab.
+_PLAIN = 105.0  # of an even path across the view
+_NOISE = 0.6  # a step this small is no edge
+_LABEL_EDGE = 3.2  # of a step out of the mistaken label
+_BELIEF_EDGE = 3.3  # of a step from where the model rules the class out to where it is sure
+_REACH, _REACH_WITHOUT_MODEL = 44.0, 26.0
+_ROOMY = 0.11  # a mistake this deep, as a share of the view, gets the whole reach
 
-@dataclass(frozen=True)
-class Weights:
-    plain: float = 120.0
-    """The geodesic length of a path through an even area, for a path as long as the view is wide."""
-    noise: float = 0.8
-    belief_edges: float = 5.0
-    reach: float = 40.0
-    room: float = 0.15
-    room_power: float = 0.5
-    pull: float = 2.0
-    fade: float = 1.0
-    model: float = 0.4
-    relative: float = 0.5
-    look: float = 0.6
-    other_label: float = 1.0
-    unknown: float = 0.3
-    guard: float = 2.0
-    contrast: float = 3.0
-    bias: float = 0.3
-    kin: float = 0.3
-    near: float = 0.5
-    crossing: float = 5.0
-    thin: float = 0.2
-    blind: float = 1.5
-    virgin: float = 1.5
-    blind_look: float = 1.5
-    around: float = 3.0
-    rival: float = 0.7
-    floor: float = 2.0
-    blur: float = 0.7
-
-
-W = Weights()
+# Gains, against the CRF's costs.
+_CORE, _NEAR, _FAR = 3.0, 0.4, -1.4
+_OTHER_LABEL, _NO_LABEL = -0.4, 0.6
+_MODEL = 0.4
+_LOOK, _LOOK_WITHOUT_MODEL = 0.9, 2.1
+_GUARD = 19.0
+_CONTRAST, _BIAS, _DOUBT = 11.0, 3.7, 4.6
 
 
 @dataclass(frozen=True)
@@ -58,11 +42,12 @@ class Move:
     """Pixels that may not take the label."""
     against: Flags
     """Pixels that the user has said are something else."""
-    odds: Floats | None
-    """The model's log odds of the label against each pixel's present one, and its probability."""
-    belief: Floats | None
     span: float
     """The size of the user's view, in grid pixels. It sets how far is far."""
+    score: Floats | None
+    """The model's log probability of the label, if it knows the class."""
+    odds: Floats | None
+    """That, less the log probability of each pixel's present label."""
 
 
 def spread(site: Site, move: Move) -> Flags:
@@ -71,60 +56,61 @@ def spread(site: Site, move: Move) -> Flags:
     wrong = move.seeds & ~has_it
     if not wrong.any():
         return move.seeds
-    victims = np.zeros(256, np.bool_)
-    victims[move.labels[wrong]] = True
-    alike = victims[move.labels]
-
-    # The nearer the label already is, or the user's word against it, the smaller the mistake must be.
-    clearance = cv2.distanceTransform((~(has_it | move.against)).view(np.uint8), cv2.DIST_L2, 3)
-    room = min(float(clearance[wrong].max()) / move.span, W.room) / W.room
-    depth = cv2.distanceTransform(alike.view(np.uint8), cv2.DIST_L2, 3)
-    room *= (min(float(depth[wrong].max()) / move.span, W.room) / W.room) ** W.thin
-    reach = W.reach * max(room, 0.01) ** W.room_power
-    if move.belief is None:
-        reach *= W.blind
-    if victims[UNLABELLED]:
-        reach *= W.virgin
-
-    extras = [W.crossing * (alike | has_it).astype(np.float32)]
-    if move.belief is not None:
-        extras.append(W.belief_edges * move.belief)
-    features = np.concatenate([[blur(plane, W.blur) for plane in site.features], np.array(extras, np.float32)])
-    lengths = step_lengths(features, W.plain / move.span, W.noise * 200 / max(move.span, 200))
+    alike = np.isin(move.labels, np.unique(move.labels[wrong]))
+    lengths = _lengths(site, move, alike | has_it)
     distance = distances(lengths, wrong)
-    far = distance / np.float32(reach)
+    far = np.minimum(distance / _reach(move, wrong, has_it), 20)
 
-    gain = W.pull * (1 - (1 + W.floor) * far**W.fade / (far**W.fade + W.floor))
-    gain -= W.other_label * (~alike & (move.labels != UNLABELLED))
-    gain += W.unknown * (move.labels == UNLABELLED)
+    gain = _FAR + (_NEAR - _FAR) / (1 + far**2 / 3.2) + _CORE * _bell(far / 0.18)
+    gain += np.float32(_NO_LABEL) * (move.labels == UNLABELLED)
+    others = ~alike & (move.labels != UNLABELLED)
+    gain += others * (_OTHER_LABEL - 2 * (straight_distances(wrong) / move.span) ** 2)
     if move.odds is not None:
-        gain += W.model * np.clip(move.odds - W.relative * move.odds[wrong].mean(), -4, 4)
+        # The model is wrong at the seeds, so it is asked only where it likes the label more than there.
+        gain += _MODEL * np.clip(move.odds - 0.77 * move.odds[wrong].mean(), -7, 3.4)
+        gain += 0.03 * np.minimum(move.odds, 0) * others
     if move.against.any():
         rival = distances(lengths, move.against)
-        gain -= W.guard * np.maximum(distance - rival * W.rival, 0) / (distance + rival + 1e-3) * 2
+        gain -= _GUARD * np.maximum(distance - 1.13 * rival, 0) / (distance + rival + 1e-3)
 
-    inside = np.exp(-np.minimum(far / W.near, 9) ** 2)
-    around = np.exp(-np.minimum(far / W.around, 20))
-    edges = Edges(*(W.contrast * edge + W.bias for edge in site.edges))
-    taking = move.seeds
-    ours = inside * ~has_it + W.kin * around * has_it
-    theirs = around * (1 - np.exp(-np.minimum(far, 9) ** 2)) * ~has_it
-    for last in (False, True):
+    # What the label looks like here, and what its surroundings do, is fitted again to the first cut.
+    around = np.exp(-far / 4.7)
+    ours = np.where(has_it, 0.38 * around, _bell(far / 1.9))
+    theirs = around * (1 - _bell(far)) * ~has_it
+    edges = site.edges(_CONTRAST, _BIAS)
+
+    def solve(ours: Floats, theirs: Floats) -> Flags:
         look = np.clip(site.likelihood(ours) - site.likelihood(theirs), -3, 3)
-        extra = -(gain + W.look * (W.blind_look if move.belief is None else 1) * look).astype(np.float32)
+        extra = -(gain + (_LOOK_WITHOUT_MODEL if move.score is None else _LOOK) * look).astype(np.float32)
         extra[move.seeds] = -FORBIDDEN
-        free = (extra < 1.5 + 0.3 * W.contrast) & ~has_it & (~move.fixed | move.seeds)
-        taking = joined_to(cut(extra, edges, move.labels, move.label, free), move.seeds)
-        if not last:
-            ours = 0.5 * ours + around * taking
-            theirs = 0.5 * theirs + around * ~(taking | has_it)
-    return taking
+        free = (extra < _DOUBT) & ~has_it & (~move.fixed | move.seeds)
+        return joined_to(cut(extra, edges, move.labels, move.label, joined_to(free, wrong)), move.seeds)
+
+    first = solve(ours, theirs)
+    return solve(ours / 2 + around * first, theirs / 2 + around * ~(first | has_it))
 
 
 def joined_to(region: Flags, seeds: Flags) -> Flags:
     """The seeds, and the connected parts of `region` that touch them."""
-    region = region | seeds
-    count, parts = cv2.connectedComponents(region.view(np.uint8))
+    count, parts = cv2.connectedComponents((region | seeds).view(np.uint8))
     touched = np.zeros(count, np.bool_)
     touched[parts[seeds]] = True
     return touched[parts]
+
+
+def _lengths(site: Site, move: Move, inside: Flags) -> Floats:
+    planes = [*(blur(plane, 0.9) for plane in site.features), np.float32(_LABEL_EDGE) * inside]
+    if move.score is not None:
+        planes.append(_BELIEF_EDGE * np.exp(move.score / 2))
+    # On a finer grid the same slope makes smaller steps.
+    return step_lengths(np.array(planes, np.float32), _PLAIN / move.span, _NOISE * min(200 / move.span, 1))
+
+
+def _reach(move: Move, wrong: Flags, has_it: Flags) -> float:
+    """Near the label's present border, or the user's word against it, a mistake can only be small."""
+    room = float(straight_distances(has_it | move.against)[wrong].max()) / move.span
+    return (_REACH_WITHOUT_MODEL if move.score is None else _REACH) * min(room / _ROOMY + 1e-3, 1) ** 0.3
+
+
+def _bell(values: Floats) -> Floats:
+    return np.exp(-(np.minimum(values, 6) ** 2))

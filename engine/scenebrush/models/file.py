@@ -57,13 +57,22 @@ def write_model(model: Model, path: Path) -> None:
         pixels=model.pixels,
         channels=[dictionary.channel for dictionary in model.dictionaries],
         parts=[
-            _Part(classes=list(one.classes), layout=one.layout, crf=one.crf, has_vote=bool(one.vote), live=one.live)
+            _Part(
+                classes=list(one.classes),
+                layout=one.layout,
+                crf=one.crf,
+                has_vote=bool(one.vote),
+                live=one.live,
+            )
             for one in models
         ],
     )
     arrays: dict[str, np.ndarray] = {}
     for index, dictionary in enumerate(model.dictionaries):
-        arrays |= {f"textons{index}/whitening": dictionary.whitening, f"textons{index}/centres": dictionary.centres}
+        arrays |= {
+            f"textons{index}/whitening": dictionary.whitening,
+            f"textons{index}/centres": dictionary.centres,
+        }
     for index, one in enumerate(models):
         own = {"balance": one.balance, "locations": one.locations, "curve": one.curve}
         own |= {"filters": one.trees.filters, "thresholds": one.trees.thresholds, "leaves": one.trees.leaves}
@@ -85,11 +94,22 @@ def read_model(path: Path) -> Model:
             text = archive.zip.read(_HEADER)
             version = _Version.model_validate_json(text).scenebrush_model
             if version > VERSION:
-                raise ScenebrushError(f"{path} was made by a newer Scenebrush (format {version}). Upgrade to open it.")
+                raise ScenebrushError(
+                    f"{path} was made by a newer Scenebrush (format {version}). Upgrade to open it."
+                )
             return _assemble(_Header.model_validate_json(text), archive)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise ScenebrushError(f"Cannot read the model {path}: {error.strerror}.") from error
-    except (OSError, ValueError, KeyError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        OSError,
+        ValueError,
+        KeyError,
+        EOFError,
+        MemoryError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise ScenebrushError(f"{path} is damaged, or is not a Scenebrush model. Train it again.") from error
 
 
@@ -108,7 +128,9 @@ def _assemble(header: _Header, arrays: Mapping[str, np.ndarray]) -> Model:
     dictionaries = []
     for index, channel in enumerate(header.channels):
         whitening = array(f"textons{index}/whitening", CHANNELS[channel].length, None)
-        dictionaries.append(Dictionary(channel, whitening, array(f"textons{index}/centres", textons, whitening.shape[1])))
+        dictionaries.append(
+            Dictionary(channel, whitening, array(f"textons{index}/centres", textons, whitening.shape[1]))
+        )
     model = None
     for index, part in reversed(list(enumerate(header.parts))):
         at, classes = f"part{index}/", len(part.classes)
@@ -118,7 +140,9 @@ def _assemble(header: _Header, arrays: Mapping[str, np.ndarray]) -> Model:
         count, depth, _ = filters.shape
         _require(filters[..., 0].min() >= 0 and filters[..., 0].max() < len(part.layout.names(textons)))
         _require(filters[..., 1:].min() >= -256 and filters[..., 1:].max() <= 256)
-        trees = Trees(filters, array(at + "thresholds", count, depth), array(at + "leaves", count, 2**depth, classes))
+        trees = Trees(
+            filters, array(at + "thresholds", count, depth), array(at + "leaves", count, 2**depth, classes)
+        )
         vote = None
         if part.has_vote:
             windows = array(at + "windows", None, 4, dtype=np.int64)

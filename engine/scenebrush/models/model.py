@@ -25,7 +25,7 @@ NEVER_SEEN = np.float32(-1000)
 _PRIOR_FLOOR = -5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """Textons, a linear vote on them, boosted texture-layout filters, and the weights of the CRF."""
 
@@ -54,7 +54,9 @@ class Model:
 
     def knows(self, classes: ClassList) -> Flags:
         """Which of `classes` the model has seen examples of. They match its own by key or name."""
-        return np.isin(np.arange(len(classes)), classes.ids_of(self.classes)[np.flatnonzero(self.balance > NEVER_SEEN)])
+        return np.isin(
+            np.arange(len(classes)), classes.ids_of(self.classes)[np.flatnonzero(self.balance > NEVER_SEEN)]
+        )
 
     def save(self, path: Path | str) -> None:
         from scenebrush.models.file import write_model
@@ -77,7 +79,9 @@ class Model:
             return self.scores_of(appearance, textonize(appearance, self.dictionaries))
 
     def scores_of(self, appearance: Appearance, textons: TextonMaps) -> Floats:
-        scores = self.trees.scores(self.layout.planes(lambda: appearance, textons, self.textons)) + self.balance
+        scores = (
+            self.trees.scores(self.layout.planes(lambda: appearance, textons, self.textons)) + self.balance
+        )
         if self.vote:
             scores += resize_scores(self.vote.scores(textons), size_of(scores))
         if self.prior:

@@ -50,7 +50,9 @@ class Layout:
         own = 255 * np.sqrt(own_shares(textons[0], count, np.array(list(_OWN_WINDOWS.values()))))
         return np.concatenate(
             [
-                _raw_planes(appearance(), self.cell) if self.kind == "raw" else _texton_planes(textons[0], count, size),
+                _raw_planes(appearance(), self.cell)
+                if self.kind == "raw"
+                else _texton_planes(textons[0], count, size),
                 [cv2.resize(plane, (columns, rows)) for plane in own.astype(np.uint8)],
             ]
         )

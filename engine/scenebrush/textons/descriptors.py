@@ -28,7 +28,9 @@ class Appearance:
 
 def blur(pixels: Floats, sigma: float) -> Floats:
     side = 2 * round(3 * sigma) + 1
-    return np.asarray(cv2.GaussianBlur(pixels, (side, side), sigma, borderType=cv2.BORDER_REFLECT), np.float32)
+    return np.asarray(
+        cv2.GaussianBlur(pixels, (side, side), sigma, borderType=cv2.BORDER_REFLECT), np.float32
+    )
 
 
 def shrink(pixels: Floats, factor: int) -> Floats:

@@ -40,7 +40,12 @@ def root_shares(integral: NDArray[np.uint16], window: Ints, ys: Ints, xs: Ints) 
     shares = np.empty((len(ys), size), np.float32)
     for i in range(len(ys)):
         top, left, bottom, right, scale = _place(integral, window, ys[i], xs[i])
-        a, b, c, d = integral[bottom, right], integral[top, right], integral[bottom, left], integral[top, left]
+        a, b, c, d = (
+            integral[bottom, right],
+            integral[top, right],
+            integral[bottom, left],
+            integral[top, left],
+        )
         share = shares[i]
         for texton in range(size):
             count = np.uint16(a[texton] - b[texton] - c[texton] + d[texton])
@@ -68,7 +73,9 @@ def own_shares(textons: NDArray[np.uint16], size: int, windows: Ints) -> Floats:
 
 
 @kernel
-def _place(integral: NDArray[np.uint16], window: Ints, y: int, x: int) -> tuple[int, int, int, int, np.float32]:
+def _place(
+    integral: NDArray[np.uint16], window: Ints, y: int, x: int
+) -> tuple[int, int, int, int, np.float32]:
     """The window's sides at a cell, clipped to the image, and one over the number of points in it."""
     rows, columns = integral.shape[0] - 1, integral.shape[1] - 1
     top, bottom = min(max(y + window[0], 0), rows), min(max(y + window[2], 0), rows)

@@ -66,7 +66,9 @@ def choose_examples(
     chosen = each(choose, zip(views, grids, rng.spawn(len(views)), strict=True))
     starts = np.cumsum([0, *(len(columns[0]) for columns in chosen)])
     ys, xs, weights, targets, offsets, held_out = (np.concatenate(part) for part in zip(*chosen, strict=True))
-    return Examples(starts, ys.astype(np.int32), xs.astype(np.int32), weights / weights.mean(), targets, offsets, held_out)
+    return Examples(
+        starts, ys.astype(np.int32), xs.astype(np.int32), weights / weights.mean(), targets, offsets, held_out
+    )
 
 
 def frequencies_of(areas: Ints) -> Floats:

@@ -23,12 +23,16 @@ _WORTHWHILE = 0.002  # the gain in held-out accuracy that the last third of the 
 class TreeFit:
     """Grows trees a block at a time. The held-out views are only scored, until they are `release`d."""
 
-    def __init__(self, views: Sequence[View], class_weights: Floats, preset: Preset, rng: np.random.Generator) -> None:
+    def __init__(
+        self, views: Sequence[View], class_weights: Floats, preset: Preset, rng: np.random.Generator
+    ) -> None:
         self._views, self._preset, self._rng = views, preset, rng
         count = min(preset.examples, _MOST_PER_VIEW * len(views))
         self._examples = examples = choose_examples(views, preset.layout.cell, count, class_weights, rng)
         self._judged = examples.held_out
-        self._booster = Booster(examples.targets, examples.offsets, examples.weights * ~self._judged, preset.growth)
+        self._booster = Booster(
+            examples.targets, examples.offsets, examples.weights * ~self._judged, preset.growth
+        )
         self._pool: Pool | None = None
         self._blocks: list[Trees] = []
         self.curve: list[tuple[float, float, float]] = []
@@ -62,7 +66,9 @@ class TreeFit:
         self._blocks.append(self._booster.grow_block(self._pool, self._rng))
         if len(self._blocks) % -(-blocks // _CURVE_POINTS) == 0:
             right = self._booster.scores.argmax(axis=1) == self._examples.targets.argmax(axis=1)
-            learned, judged = (right[part].mean() if part.any() else np.nan for part in (~self._judged, self._judged))
+            learned, judged = (
+                right[part].mean() if part.any() else np.nan for part in (~self._judged, self._judged)
+            )
             self.curve.append((self.rounds, learned, judged))
         tick()
 
@@ -70,7 +76,11 @@ class TreeFit:
         preset, examples = self._preset, self._examples
         layout = preset.layout
         filters = random_filters(
-            preset.pool, len(layout.names(preset.textons)), preset.reach // layout.cell, layout.kind == "raw", self._rng
+            preset.pool,
+            len(layout.names(preset.textons)),
+            preset.reach // layout.cell,
+            layout.kind == "raw",
+            self._rng,
         )
 
         def measure(index: int, most: int = len(examples)) -> Floats:
@@ -81,8 +91,12 @@ class TreeFit:
 
         filled = np.flatnonzero(np.diff(examples.starts))
         pilots = self._rng.permutation(filled)[:_PILOT_VIEWS]
-        thresholds = choose_thresholds(np.hstack(each(lambda index: measure(index, _PILOT_EXAMPLES // len(pilots)), pilots)))
+        thresholds = choose_thresholds(
+            np.hstack(each(lambda index: measure(index, _PILOT_EXAMPLES // len(pilots)), pilots))
+        )
         bins = np.empty((len(filters), len(examples)), np.uint8)
-        for _ in imap(lambda index: to_bins(measure(index), thresholds, bins, examples.starts[index]), filled):
+        for _ in imap(
+            lambda index: to_bins(measure(index), thresholds, bins, examples.starts[index]), filled
+        ):
             tick()
         return Pool(filters, thresholds, bins)

@@ -97,7 +97,9 @@ class Learner:
         if kept.views is None:
             assert kept.mask is not None
             rng = np.random.default_rng(int(kept.image.sum()))
-            kept.views = [self._view(kept.image, kept.mask, Variation.draw(copy, rng)) for copy in range(LIVE.copies)]
+            kept.views = [
+                self._view(kept.image, kept.mask, Variation.draw(copy, rng)) for copy in range(LIVE.copies)
+            ]
         return kept.views
 
     def _view(self, image: Image, mask: Mask, variation: Variation) -> View:

@@ -41,7 +41,11 @@ class Preset:
     """Whether photos are held out to choose the rounds and all weights."""
 
     def rounds_for(self, views: int) -> int:
-        return min(self.rounds, self.rounds * (views + 10) // 150 + self.growth.block) if self.tuned else self.rounds
+        return (
+            min(self.rounds, self.rounds * (views + 10) // 150 + self.growth.block)
+            if self.tuned
+            else self.rounds
+        )
 
 
 DEFAULT = Preset(
@@ -55,7 +59,9 @@ DEFAULT = Preset(
     layout=Layout(2, "raw"),
     examples=200_000,
     rounds=400,
-    growth=Growth(6, False, rate=0.25, damping=2e-4, block=5, sample=20_000, tried=400, shortlist=32, wildcards=32),
+    growth=Growth(
+        6, False, rate=0.25, damping=2e-4, block=5, sample=20_000, tried=400, shortlist=32, wildcards=32
+    ),
     pool=1200,
     pools=1,
     reach=120,

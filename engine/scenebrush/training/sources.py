@@ -37,7 +37,9 @@ def gather(datasets: Sequence[Dataset]) -> tuple[ClassList, list[Source]]:
     classes, sources = ClassList(), []
     for dataset in datasets:
         known = classes.ids_of(dataset.classes)
-        classes = ClassList([*classes, *(new for id_, new in enumerate(dataset.classes) if known[id_] == UNLABELLED)])
+        classes = ClassList(
+            [*classes, *(new for id_, new in enumerate(dataset.classes) if known[id_] == UNLABELLED)]
+        )
         ids = classes.ids_of(dataset.classes)
         sources += [Source(dataset, photo, ids) for photo in dataset.labelled()]
     return classes, sources

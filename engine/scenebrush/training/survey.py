@@ -53,6 +53,13 @@ def survey(sources: Sequence[Source], classes: int, finest: int, progress: Progr
     if painted.any():
         thinness = np.mean(borders[totals > 0] / totals[totals > 0])
         allowed = [SCALES[0], *(scale for scale in SCALES if scale <= min(finest, 1.25 * np.median(sizes)))]
-        fine_enough = (scale for scale in allowed if thinness * (SCALES[0] / scale) ** 0.5 <= _TOLERATED_BORDERS)
+        fine_enough = (
+            scale for scale in allowed if thinness * (SCALES[0] / scale) ** 0.5 <= _TOLERATED_BORDERS
+        )
         pixels = next(fine_enough, allowed[-1])
-    return Survey([source for source, kept in zip(sources, painted, strict=True) if kept], areas[painted], locations, pixels)
+    return Survey(
+        [source for source, kept in zip(sources, painted, strict=True) if kept],
+        areas[painted],
+        locations,
+        pixels,
+    )

@@ -115,7 +115,9 @@ class Forest:
                 while fit.rounds < _JUDGED_SHARE * rounds and not fit.levelled_off:
                     fit.grow(report)
                 rounds = min(rounds, round(fit.rounds / _JUDGED_SHARE))
-                self._tuning = tune(judges, judged_vote, fit.trees, frequencies, self.locations, preset, progress)
+                self._tuning = tune(
+                    judges, judged_vote, fit.trees, frequencies, self.locations, preset, progress
+                )
                 fit.release()
             while fit.rounds < rounds:
                 fit.grow(report)

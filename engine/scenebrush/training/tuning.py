@@ -39,7 +39,13 @@ class Tuning:
 
 
 def tune(
-    views: Sequence[View], vote: Vote, trees: Trees, frequencies: Floats, locations: Floats, preset: Preset, progress: Progress
+    views: Sequence[View],
+    vote: Vote,
+    trees: Trees,
+    frequencies: Floats,
+    locations: Floats,
+    preset: Preset,
+    progress: Progress,
 ) -> Tuning:
     """`vote` and `trees` have not seen `views`, which are the photos as they are, with no variation."""
     classes = len(frequencies)
@@ -56,7 +62,10 @@ def tune(
     )
     truths = [view.labels(preset.layout.cell) for view in views]
     samples = each(lambda job: _sample(*job), zip(experts, truths, strict=True))
-    sampled, labels = np.hstack([scores for scores, _ in samples]), np.concatenate([own for _, own in samples])
+    sampled, labels = (
+        np.hstack([scores for scores, _ in samples]),
+        np.concatenate([own for _, own in samples]),
+    )
     if not len(labels):
         return Tuning(preset.mixture, 0, preset.crf)
     fitted = _fit_mixture(sampled, labels, frequencies**-preset.rarity, preset.mixture)
@@ -65,12 +74,18 @@ def tune(
     mixed, prior = np.tensordot(mixture, sampled, 1), np.log(frequencies)
     tilt = max(
         np.linspace(-0.6, 0.6, 13).tolist(),
-        key=lambda tilt: _merit(Confusion.between(labels, (mixed + tilt * prior).argmax(axis=1), classes)) - 0.05 * tilt**2,
+        key=lambda tilt: (
+            _merit(Confusion.between(labels, (mixed + tilt * prior).argmax(axis=1), classes)) - 0.05 * tilt**2
+        ),
     )
     for (near_scores, scene_scores, scores), _ in zip(experts, views, strict=True):
         scores *= mixture[2]
-        scores += resize_scores(mixture[0] * near_scores + mixture[1] * scene_scores + tilt * prior, size_of(scores))
-    crf = _choose_crf(views, [scores for *_, scores in experts], location_scores(locations), preset.crf, progress)
+        scores += resize_scores(
+            mixture[0] * near_scores + mixture[1] * scene_scores + tilt * prior, size_of(scores)
+        )
+    crf = _choose_crf(
+        views, [scores for *_, scores in experts], location_scores(locations), preset.crf, progress
+    )
     return Tuning(tuple(mixture.tolist()), tilt, crf)
 
 

@@ -55,5 +55,3 @@ class View:
 
     def labels(self, cell: int) -> Mask:
         return self.variation.mask(self.mask, grid_size(self.textons, cell))
-
-

@@ -17,7 +17,9 @@ def evaluate(
     model: ModelPath,
     dataset: Annotated[Path, typer.Argument(help="A dataset or project with masks.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
-    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a page with pictures.")] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a page with pictures.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Compare a model's labels with a dataset's masks."""
@@ -33,12 +35,16 @@ def evaluate(
     else:
         _print(evaluation)
     if evaluation.unknown:
-        typer.echo(f"The model does not know, so always gets wrong: {', '.join(evaluation.unknown)}.", err=True)
+        typer.echo(
+            f"The model does not know, so always gets wrong: {', '.join(evaluation.unknown)}.", err=True
+        )
     exit_if_any(evaluation.problems)
 
 
 def _print(evaluation: "scenebrush.Evaluation") -> None:
-    table = Table("Class", *(Column(title, justify="right") for title in ("Pixels", "Accuracy", "IoU")), box=None)
+    table = Table(
+        "Class", *(Column(title, justify="right") for title in ("Pixels", "Accuracy", "IoU")), box=None
+    )
     for row in evaluation.class_rows():
         table.add_row(*row)
     Console(markup=False, emoji=False, highlight=False).print(table)

@@ -15,8 +15,12 @@ def _use_threads(jobs: int | None) -> None:
         scenebrush.set_threads(jobs)
 
 
-Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", callback=_use_threads, help="Threads. Default: one a core.")]
-ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help='A model file, or "starter" for the one built in.')]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, metavar="N", callback=_use_threads, help="Threads. Default: one a core.")
+]
+ModelPath = Annotated[
+    Path, typer.Argument(metavar="MODEL", help='A model file, or "starter" for the one built in.')
+]
 
 
 def load_model(path: Path) -> "scenebrush.Model":

@@ -23,7 +23,9 @@ def train(
     with progress_bars() as progress:
         model = scenebrush.train(opened, preset, seed=seed, progress=progress)
     model.save(output)
-    unseen = [name for name, known in zip(model.classes.names, model.knows(model.classes), strict=True) if not known]
+    unseen = [
+        name for name, known in zip(model.classes.names, model.knows(model.classes), strict=True) if not known
+    ]
     if unseen:
         typer.echo(f"Never painted, so never predicted: {', '.join(unseen)}.", err=True)
     typer.echo(f"Wrote {output}")

@@ -1,0 +1,175 @@
+import os
+from dataclasses import replace
+
+import numpy as np
+import PIL.Image
+import pytest
+
+import scenebrush
+from scenebrush import Cancelled, Dataset, Learner, ScenebrushError, train
+from scenebrush.arrays import blank_mask
+from scenebrush.progress import silent
+from scenebrush.training import trainer
+from scenebrush.training.examples import choose_examples
+from scenebrush.training.holdout import forest_parts, hold_out
+from scenebrush.training.presets import DEFAULT, PAPER, QUICK
+from scenebrush.training.sources import gather
+from scenebrush.training.survey import SCALES, survey
+from scenebrush.training.views import Variation, View
+
+SMALL_PAPER = replace(PAPER, textons=32, rounds=200, pools=2, pool=300)
+SMALL_DEFAULT = replace(DEFAULT, textons=32, copies=2, rounds=20, pool=100)
+
+
+@pytest.fixture
+def accuracy(scene):
+    def measure(model, ids=(0, 1, 2)):
+        return np.mean(
+            [model.label(image) == np.array(ids)[mask] for image, mask in map(scene, range(60, 63))]
+        )
+
+    return measure
+
+
+@pytest.mark.parametrize("preset", [SMALL_PAPER, SMALL_DEFAULT], ids=["paper", "default"])
+def test_the_same_seed_gives_the_same_model_on_any_number_of_threads(
+    preset, write_scenes, tmp_path, accuracy
+):
+    dataset, files = write_scenes(tmp_path / "scenes", 16), []
+    try:
+        for threads, seed in [(1, 7), (3, 7), (2, 8)]:
+            scenebrush.set_threads(threads)
+            model = train(dataset, preset, seed=seed)
+            model.save(tmp_path / "model")
+            files.append((tmp_path / "model").read_bytes())
+    finally:
+        scenebrush.set_threads(os.cpu_count())
+    assert files[0] == files[1] != files[2]
+    assert accuracy(model) > 0.9
+    assert np.isfinite(model.curve[0, 2]) == preset.tuned
+
+
+def test_sparse_strokes_train_and_ids_do_not_shift(write_scenes, tmp_path, accuracy):
+    def strokes(mask):
+        sparse = blank_mask(mask.shape)
+        sparse[::12] = np.uint8([1, 3, 4])[mask[::12]]
+        return sparse
+
+    dataset = write_scenes(tmp_path, names=["unused", "sky", "spare", "grass", "ball"], repaint=strokes)
+    model = train(dataset, "quick")
+    assert model.classes == dataset.classes
+    assert model.knows(model.classes).tolist() == [False, True, False, True, True]
+    assert accuracy(model, (1, 3, 4)) > 0.97
+
+
+@pytest.mark.parametrize(
+    "learn", [lambda dataset: train(dataset, "quick"), lambda dataset: Learner().update(dataset)]
+)
+def test_one_painted_pixel_is_enough(learn, write_scenes, tmp_path, accuracy):
+    def dot(mask):
+        sparse = blank_mask(mask.shape)
+        sparse[3, 3] = 1
+        return sparse
+
+    assert accuracy(learn(write_scenes(tmp_path, 1, repaint=dot)), (1, 1, 1)) == 1
+
+
+def test_datasets_join_by_class_name(write_scenes, scenes, tmp_path, accuracy):
+    other = write_scenes(tmp_path, names=["ball", "moon", "sky", "grass"], repaint=np.uint8([2, 3, 0]).take)
+    model = train([scenes, other], "quick")
+    assert model.classes.names == ["sky", "grass", "ball", "moon"]
+    assert accuracy(model) > 0.97
+
+
+def test_a_large_dataset_is_shared_among_a_forest(write_scenes, tmp_path, monkeypatch, accuracy):
+    monkeypatch.setattr(trainer, "_MEMBER_PIXELS", 3 * SCALES[0])
+    reports = []
+    model = train(
+        write_scenes(tmp_path, 7), replace(QUICK, textons=32), progress=lambda *told: reports.append(told)
+    )
+    assert ("Part 3 of 3: Reading photos", 2, 2) in reports
+    assert accuracy(model) > 0.97
+    assert sorted(index for part in forest_parts(7, 3) for index in part) == list(range(7))
+
+
+def test_every_stage_reports_and_can_be_cancelled(scenes):
+    preset, reports = replace(QUICK, textons=16), []
+    train(scenes, preset, progress=lambda *told: reports.append(told))
+    last = {stage: (done, total) for stage, done, total in reports}
+    assert len(last) >= 6 and all(done == total > 0 for done, total in last.values())
+    for cancelled in last:
+
+        def cancel(stage, done, total, cancelled=cancelled):
+            if stage == cancelled:
+                raise Cancelled
+
+        with pytest.raises(Cancelled):
+            train(scenes, preset, progress=cancel)
+
+
+def test_nothing_painted_and_unknown_presets_are_named(write_scenes, tmp_path):
+    dataset = write_scenes(tmp_path, 1, repaint=lambda mask: blank_mask(mask.shape))
+    for learn in (train, Learner().update):
+        with pytest.raises(ScenebrushError, match="Nothing is painted"):
+            learn(dataset)
+    with pytest.raises(ScenebrushError, match="quick, default, paper"):
+        train(dataset, "best")
+
+
+def test_a_thick_stroke_does_not_drown_a_thin_one():
+    mask = blank_mask((96, 128))
+    mask[:50], mask[80, :64] = 0, 0
+    view = View(None, mask, Variation(), np.zeros((1, 24, 32), np.uint16))
+    examples = choose_examples([view], 2, 1000, np.ones(1, np.float32), np.random.default_rng(0))
+    thin = examples.weights[examples.ys == 40].sum() / examples.weights.sum()
+    assert thin > 3 * 64 / np.count_nonzero(mask == 0)
+
+
+def test_holding_out_keeps_like_frames_together_and_every_class_in():
+    rng = np.random.default_rng(0)
+    shots = rng.integers(256, size=(16, 6, 8, 3))
+    frames = (np.repeat(shots, 3, axis=0) + rng.integers(5, size=(48, 6, 8, 3))).clip(0, 255).astype(np.uint8)
+    areas = np.column_stack([np.ones(48, int), np.zeros(48, int)])
+    held = hold_out(frames, areas).reshape(16, 3)
+    assert held.mean() == 0.25 and (held == held[:, :1]).all()
+    areas[held.ravel().argmax(), 1] = 5
+    assert not areas[hold_out(frames, areas), 1].any()
+
+
+@pytest.mark.parametrize(("stripe", "side", "scale"), [(400, 800, 0), (12, 800, 2), (12, 200, 0)])
+def test_the_working_scale_follows_how_thin_the_classes_are(stripe, side, scale, tmp_path):
+    (tmp_path / "classes.txt").write_text("a\nb\n")
+    PIL.Image.new("RGB", (side, side)).save(tmp_path / "a.png")
+    dataset = Dataset.open(tmp_path)
+    dataset.write_mask(dataset.photos[0], np.tile(np.arange(side) // stripe % 2, (side, 1)).astype(np.uint8))
+    assert survey(gather([dataset])[1], 2, SCALES[-1], silent).pixels == SCALES[scale]
+
+
+def test_live_learning_follows_the_masks_from_cached_textons(
+    write_scenes, scene, tmp_path, monkeypatch, accuracy
+):
+    dataset, learner = write_scenes(tmp_path), Learner()
+    assert accuracy(learner.update(dataset)) > 0.97
+    monkeypatch.setattr("scenebrush.training.learner.textonize", None)
+    for seed, photo in enumerate(dataset.photos):
+        dataset.write_mask(photo, np.uint8([1, 0, 2])[scene(seed)[1]])
+    assert accuracy(learner.update(dataset), (1, 0, 2)) > 0.97
+
+
+def test_adding_a_class_keeps_what_was_learned(write_scenes, scene, scene_model, tmp_path, accuracy):
+    def paint_only_the_ball(mask):
+        return np.where((mask == 2) & (np.indices(mask.shape)[0] % 6 == 0), 0, 255).astype(np.uint8)
+
+    dataset = write_scenes(tmp_path, 2, ["moon", "ball", "grass", "sky"], paint_only_the_ball)
+    model = Learner(scene_model).update(dataset)
+    model.save(tmp_path / "model")
+    assert accuracy(scenebrush.Model.load(tmp_path / "model"), (3, 2, 0)) > 0.96
+    assert Learner(model).update(dataset).prior is scene_model
+
+
+def test_the_most_useful_photo_is_the_unfamiliar_one(scenes, scene_model, tmp_path):
+    strange = np.random.default_rng(0).integers(256, size=(96, 128, 3), dtype=np.uint8)
+    PIL.Image.fromarray(strange).save(tmp_path / "strange.png")
+    (tmp_path / "broken.jpg").write_bytes(b"no")
+    photos = [scenes.photos[0], tmp_path / "broken.jpg", tmp_path / "strange.png", scenes.photos[1]]
+    assert scenebrush.most_useful_photo(scene_model, photos) == tmp_path / "strange.png"
