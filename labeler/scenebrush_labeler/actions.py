@@ -1,145 +1,205 @@
-"""The one table of actions, from which menus, buttons, keys and tooltips are made."""
+"""The one table of actions, from which menus, buttons, keys, tooltips and the cheat sheet are made."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import sys
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import qtawesome
-from PySide6.QtGui import QAction, QKeySequence
-
-from scenebrush_labeler import dialogs
 from scenebrush_labeler.canvas.controls import ZOOM_STEP
+from scenebrush_labeler.commands import Spec, Table
+from scenebrush_labeler.dialogs import classes, files
 from scenebrush_labeler.panels.classes import CLASS_KEYS
-from scenebrush_labeler.tools.brush import Brush, Eraser
+from scenebrush_labeler.theme import THEMES
+from scenebrush_labeler.tools.brush import Brush, Eraser, IgnoreBrush
 from scenebrush_labeler.tools.correct import Correct
+from scenebrush_labeler.tools.fill import Fill
+from scenebrush_labeler.tools.outlines import Lasso, Polygon
+from scenebrush_labeler.tools.picker import Picker
+from scenebrush_labeler.tools.smart_brush import SmartBrush
 from scenebrush_labeler.tools.tool import Tool
 
 if TYPE_CHECKING:
     from scenebrush_labeler.window import MainWindow
 
 
-class Spec(NamedTuple):
-    text: str
-    icon: str
-    keys: str
-    """Alternatives, separated by spaces."""
-    run: Callable[[], object]
-    enabled: Callable[[], object] = lambda: True
-    checked: Callable[[], bool] | None = None
-    tip: str = ""
+def action_table(window: MainWindow) -> Table:
+    session, toolbox, canvas, advisor = window.session, window.toolbox, window.canvas, window.advisor
+    library, learning, layers, editor = (
+        session.library,
+        session.learning,
+        session.layers,
+        session.class_editor,
+    )
 
+    def has_project() -> object:
+        return session.project
 
-def action_table(window: MainWindow) -> dict[str, dict[str, Spec]]:
-    """The actions of each menu, by name."""
-    session, toolbox, canvas = window.session, window.toolbox, window.canvas
-    library, learning = session.library, session.learning
+    def has_photo() -> object:
+        return session.photo
 
-    def has_photo() -> bool:
-        return session.photo is not None
+    def has_classes() -> object:
+        return session.classes
+
+    def may_train() -> object:
+        return session.classes and not learning.is_long_job
+
+    def may_ask_model() -> object:
+        return learning.model and not learning.is_long_job
 
     def tool(kind: type[Tool], text: str, icon: str, key: str, tip: str) -> Spec:
+        choose = partial(toolbox.choose, kind)
+        return Spec(text, icon, key, choose, checked=lambda: type(toolbox.tool) is kind, tip=tip)
+
+    def switch(field: str, text: str, icon: str, key: str, tip: str = "") -> Spec:
+        toggle = partial(layers.toggle, field)
+        return Spec(text, icon, key, toggle, checked=lambda: getattr(layers.look, field), tip=tip)
+
+    def class_switch(field: str, text: str, icon: str, key: str, tip: str) -> Spec:
+        def current() -> str:
+            return session.classes[session.label].key if session.label < len(session.classes) else ""
+
+        def toggle() -> None:
+            layers.toggle_class(field, current())
+
         return Spec(
-            text,
-            icon,
-            key,
-            partial(toolbox.choose, kind),
-            checked=lambda: type(toolbox.tool) is kind,
-            tip=tip,
+            text, icon, key, toggle, has_classes, lambda: current() in getattr(layers.look, field), tip
         )
+
+    def theme(name: str) -> Spec:
+        choose = partial(window.set_theme, name)
+        return Spec(f"{name.capitalize()} theme", "", "", choose, checked=lambda: window.theme == name)
 
     # fmt: off
     return {
-        "&File": {
+        "&File": [{
             "open_folder": Spec("Open folder…", "folder-open-outline", "Ctrl+O",
-                partial(dialogs.open_folder, window)),
+                partial(files.open_folder, window)),
             "open_photo": Spec("Open photo…", "image-outline", "Ctrl+Shift+O",
-                partial(dialogs.open_photo, window)),
+                partial(files.open_photo, window)),
             "open_samples": Spec("Open the samples", "image-multiple-outline", "", window.open_samples),
+        }, {
+            "import": Spec("Import labels…", "import", "Ctrl+I", partial(files.import_labels, window)),
+            "export": Spec("Export labels…", "export", "Ctrl+E", partial(files.export_labels, window),
+                has_classes),
             "save": Spec("Save now", "content-save-outline", "Ctrl+S", session.save_now, has_photo),
+        }, {
             "quit": Spec("Quit", "exit-to-app", "Ctrl+Q", window.close),
-        },
-        "&Edit": {
-            "undo": Spec("Undo", "undo", "Ctrl+Z", session.undo,
-                lambda: session.photo and session.photo.history.done),
-            "redo": Spec("Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", session.redo,
-                lambda: session.photo and session.photo.history.undone),
-            "accept": Spec("Accept and go on", "check-bold", "Enter Return", session.accept, has_photo,
+        }],
+        "&Edit": [{
+            "undo": Spec("Undo", "undo", "Ctrl+Z", toolbox.undo,
+                lambda: session.can_undo or toolbox.tool.corners, repeats=True),
+            "redo": Spec("Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", session.redo, lambda: session.can_redo,
+                repeats=True),
+        }, {
+            "fill_rest": Spec("Fill the rest with this class", "texture-box", "Shift+F",
+                toolbox.fill.fill_rest, has_photo),
+            "accept": Spec("Accept and go on", "check-bold", "Enter Return", toolbox.enter, has_photo,
                 tip="Keep the labels on screen as this photo's truth, and go to the next"),
-            "add_class": Spec("Add class…", "plus", "N", partial(dialogs.add_class, window),
-                lambda: session.project),
-            "find_class": Spec("Find class…", "magnify", "/", partial(dialogs.find_class, window),
-                lambda: session.classes),
-            "clear_classes": Spec("Start with no classes", "playlist-remove", "", session.clear_classes,
-                lambda: session.project and session.project.is_new),
-        },
-        "&Tools": {
+        }],
+        "&Tools": [{
             "correct": tool(Correct, "Correct", "cursor-default-click-outline", "C",
                 "Fix a whole region with one click"),
             "brush": tool(Brush, "Brush", "brush", "B", "Paint labels for the model to learn from"),
+            "smart_brush": tool(SmartBrush, "Smart brush", "auto-fix", "S", "Paint that stops at edges"),
             "eraser": tool(Eraser, "Eraser", "eraser", "E", "Erase strokes, clicks and accepted labels"),
-            "smaller": Spec("Smaller brush", "circle-small", "[", partial(toolbox.step_size, -1)),
-            "larger": Spec("Larger brush", "circle", "]", partial(toolbox.step_size, 1)),
-        },
-        "&View": {
-            "previous": Spec("Previous photo", "chevron-left", "A PgUp",
-                lambda: library.select(library.index - 1), lambda: library.index > 0),
-            "next": Spec("Next photo", "chevron-right", "D PgDown",
-                lambda: library.select(library.index + 1), lambda: library.index + 1 < len(library.photos)),
+            "ignore": tool(IgnoreBrush, "Ignore brush", "brush-off", "X", "Keep pixels unlabelled for good"),
+            "fill": tool(Fill, "Fill", "format-color-fill", "F", "Change a whole region of one label"),
+            "polygon": tool(Polygon, "Polygon", "vector-polygon", "P", "Click the corners of a region"),
+            "lasso": tool(Lasso, "Lasso", "lasso", "O", "Drag round a region"),
+            "picker": tool(Picker, "Pick a class", "eyedropper", "I", "Choose the class under the cursor"),
+        }, {
+            "smaller": Spec("Smaller brush", "circle-small", "[", partial(toolbox.step_size, -1),
+                repeats=True),
+            "larger": Spec("Larger brush", "circle", "]", partial(toolbox.step_size, 1), repeats=True),
+            "only_unlabelled": switch("only_unlabelled", "Paint only unlabelled pixels", "shield-outline",
+                "W", "Leave what is painted, accepted or ignored as it is"),
+        }],
+        "&Classes": [{
+            "add_class": Spec("Add class…", "plus", "N", partial(classes.add, window, session), has_project),
+            "find_class": Spec("Find class…", "magnify", "/", partial(classes.find, window, session),
+                has_classes),
+            "clear_classes": Spec("Start with no classes", "playlist-remove", "", session.clear_classes,
+                lambda: session.project and session.project.is_new),
+        }, {
+            "lock_class": class_switch("locked", "Lock", "lock-outline", "K",
+                "No tool changes this class's pixels"),
+            "hide_class": class_switch("hidden", "Hide", "eye-off-outline", "H",
+                "Hide this class, and protect it"),
+        }, {
+            "rename_class": Spec("Rename…", "rename-box", "F2", partial(classes.rename, window, session),
+                has_classes),
+            "recolour_class": Spec("Colour…", "palette-outline", "",
+                partial(classes.recolour, window, session), has_classes),
+            "class_kind": Spec("Kind…", "shape-outline", "", partial(classes.set_kind, window, session),
+                has_classes),
+            "merge_class": Spec("Merge into…", "call-merge", "", partial(classes.merge, window, session),
+                lambda: len(session.classes) > 1),
+            "delete_class": Spec("Delete from every photo", "delete-outline", "", editor.delete, has_classes),
+        }, {
+            "undo_classes": Spec("Undo class change", "undo-variant", "", editor.undo, lambda: editor.done),
+            "redo_classes": Spec("Redo class change", "redo-variant", "", editor.redo, lambda: editor.undone),
+        }],
+        "&Photos": [{
+            "previous": Spec("Previous photo", "chevron-left", "A PgUp", partial(session.queue.move, -1),
+                lambda: session.queue.neighbour(-1) is not None, repeats=True),
+            "next": Spec("Next photo", "chevron-right", "D PgDown", partial(session.queue.move, 1),
+                lambda: session.queue.neighbour(1) is not None, repeats=True),
+            "next_unfinished": Spec("Next unfinished photo", "skip-next-outline", "Shift+D",
+                advisor.next_unfinished, has_project),
+            "flag": Spec("Flag this photo", "flag-outline", "G", advisor.toggle_flag, has_project,
+                lambda: library.is_flagged(library.index), "Mark it to come back to"),
+        }],
+        "&View": [{
             "zoom_in": Spec("Zoom in", "magnify-plus-outline", "Ctrl++ Ctrl+=",
-                partial(canvas.zoom, ZOOM_STEP), has_photo),
+                partial(canvas.zoom, ZOOM_STEP), has_photo, repeats=True),
             "zoom_out": Spec("Zoom out", "magnify-minus-outline", "Ctrl+-",
-                partial(canvas.zoom, 1 / ZOOM_STEP), has_photo),
+                partial(canvas.zoom, 1 / ZOOM_STEP), has_photo, repeats=True),
             "fit": Spec("Fit the photo", "fit-to-screen-outline", "Ctrl+F", canvas.fit, has_photo),
-        },
-        "&Model": {
+        }, {
+            "truth": switch("truth", "Truth", "", "T", "What you painted or accepted: solid"),
+            "prediction": switch("prediction", "Prediction", "", "M", "What the model thinks: hatched"),
+            "uncertainty": switch("uncertainty", "Uncertainty", "", "Y",
+                "Where the model is unsure: magenta"),
+            "outlines_only": switch("outlines_only", "Outlines only", "", "V"),
+            "reset_view": Spec("Reset the layers", "restore", "", layers.reset_view),
+        }, {
+            f"{name}_theme": theme(name) for name in THEMES
+        }],
+        "&Model": [{
             "live": Spec("Learn while I paint", "", "L", lambda: learning.set_live(not learning.live),
                 checked=lambda: learning.live, tip="Update the model after each stroke or accepted photo"),
-            "train": Spec("Train thoroughly", "school-outline", "Ctrl+T", session.train,
-                lambda: session.classes and not learning.is_long_job,
+            "train": Spec("Train thoroughly", "school-outline", "Ctrl+T", session.train, may_train,
                 tip="Train a new model on all of this project's labels"),
+            "measure": Spec("Measure quality", "chart-bar", "", window.measure, may_train,
+                tip="Judge a thorough training on photos that it has not seen"),
             "cancel": Spec("Cancel", "close", "", learning.cancel, lambda: learning.is_long_job),
+        }, {
             "predict": Spec("Predict again", "refresh", "R", session.predict_again,
                 lambda: session.photo and learning.model),
-            "suggest_region": Spec("Most uncertain region", "target", "U", session.suggest_region,
+            "suggest_region": Spec("Most uncertain region", "target", "U", advisor.suggest_region,
                 lambda: session.photo and session.classes),
             "suggest_photo": Spec("Most useful photo", "lightbulb-on-outline", "Shift+U",
-                session.suggest_photo, lambda: learning.model and not learning.is_long_job,
-                tip="Go to the unlabelled photo that the model has most to learn from"),
-        },
+                advisor.suggest_photo,
+                may_ask_model, tip="Go to the unlabelled photo that the model has most to learn from"),
+            "label_all": Spec("Label all photos…", "folder-multiple-image", "",
+                partial(files.label_all, window),
+                may_ask_model, tip="Write the model's labels to a folder. Your masks stay as they are"),
+        }, {
+            "load_model": Spec("Load a model…", "tray-arrow-up", "", partial(files.load_model, window),
+                has_project),
+            "save_model": Spec("Save the model…", "tray-arrow-down", "", partial(files.save_model, window),
+                lambda: learning.model),
+        }],
+        "&Help": [{
+            "keys": Spec("Keys…", "keyboard-outline", "F1 ?", partial(files.show_keys, window)),
+            "hint": Spec("How to start", "help-circle-outline", "", window.show_hint),
+            "desktop": Spec("Add to the applications menu", "apps", "", window.install_entry,
+                lambda: sys.platform == "linux"),
+        }],
+        "Choosing a class": [{
+            f"class_{label + 1}": Spec(f"Class {label + 1}", "", key, partial(session.choose, label))
+            for label, key in enumerate(CLASS_KEYS)
+        }],
     }
     # fmt: on
-
-
-class Actions(dict[str, QAction]):
-    """Fills the window's menu bar, and keeps each action enabled and checked as the table says."""
-
-    def __init__(self, window: MainWindow) -> None:
-        self._specs: dict[str, Spec] = {}
-        for title, specs in action_table(window).items():
-            self._specs |= specs
-            self.update({name: self._make(window, spec) for name, spec in specs.items()})
-            window.menuBar().addMenu(title).addActions([self[name] for name in specs])
-        for label, key in enumerate(CLASS_KEYS):
-            choose = partial(window.session.choose, label)
-            window.addAction(self._make(window, Spec(f"Class {key}", "", key, choose)))
-        self["accept"].setAutoRepeat(False)  # a held key must not accept photos unseen
-        self.refresh()
-
-    def refresh(self) -> None:
-        for name, spec in self._specs.items():
-            self[name].setEnabled(bool(spec.enabled()))
-            if spec.checked:
-                self[name].setChecked(spec.checked())
-
-    def _make(self, window: MainWindow, spec: Spec) -> QAction:
-        action = QAction(spec.text, window, checkable=spec.checked is not None)
-        keys = [QKeySequence(key) for key in spec.keys.split()]
-        action.setShortcuts(keys)
-        key_name = f" ({keys[0].toString(QKeySequence.SequenceFormat.NativeText)})" if keys else ""
-        action.setToolTip((spec.tip or spec.text.rstrip("…")) + key_name)
-        if spec.icon:
-            action.setIcon(qtawesome.icon(f"mdi6.{spec.icon}"))
-        action.triggered.connect(lambda: spec.run())
-        return action

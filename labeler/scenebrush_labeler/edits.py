@@ -9,16 +9,22 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
+import cv2
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Mask
 from scenebrush.evidence import Click
-from scenebrush.projects import Review, Work
+from scenebrush.projects import IGNORED, LAYERS, Review, Work
 
 if TYPE_CHECKING:
     from scenebrush import Segmentation
 
 NOWHERE = Box(0, 0, 0, 0)
+
+
+def among(labels: Mask, ids: frozenset[int]) -> Flags:
+    table = np.isin(np.arange(256), list(ids)).view(np.uint8)
+    return np.asarray(cv2.LUT(labels, table)).view(np.bool_)
 
 
 class Edit:
@@ -28,6 +34,8 @@ class Edit:
     """Whether the worker has anything to add."""
     teaches: ClassVar[bool] = False
     """Whether live learning follows."""
+    kept: frozenset[int] = frozenset()
+    """The classes that it must not spread over."""
 
     def box(self, work: Work) -> Box:
         return NOWHERE
@@ -46,7 +54,7 @@ class Predict(Edit):
 
 @dataclass(frozen=True)
 class PixelEdit(Edit):
-    writes = ("base", "strokes", "labels")
+    writes = LAYERS
 
     x: int
     y: int
@@ -61,10 +69,11 @@ class Assign(PixelEdit):
 
     label: int
     view: Box | None = None
+    kept: frozenset[int] = frozenset()
 
     def apply(self, work: Work) -> None:
         work.evidence.add_click(Click(self.x, self.y, self.label))
-        work.labels[self.y, self.x] = self.label
+        work.labels[self.y, self.x], work.ignored[self.y, self.x] = self.label, UNLABELLED
         work.review = Review.IN_PROGRESS
 
     def infer(self, segmentation: Segmentation) -> Box:
@@ -78,6 +87,7 @@ class Reject(PixelEdit):
     view: Box | None = None
     label: int | None = None
     """The class to forbid, if not whichever is there."""
+    kept: frozenset[int] = frozenset()
 
     def apply(self, work: Work) -> None:
         click = self._click(work.labels)
@@ -132,12 +142,13 @@ class Footprint:
 
 @dataclass(frozen=True)
 class Paint(Edit):
-    writes = ("strokes", "labels")
+    writes = ("strokes", "labels", "ignored")
     teaches = True
 
     footprint: Footprint
     label: int
     view: Box | None = None
+    kept: frozenset[int] = frozenset()
 
     def box(self, work: Work) -> Box:
         return self.footprint.box
@@ -146,6 +157,7 @@ class Paint(Edit):
         where, box = self.footprint.unpacked(), self.footprint.box
         work.evidence.add_strokes(self._patch(where), box)
         np.copyto(work.labels[box.slices], self.label, where=where)
+        np.copyto(work.ignored[box.slices], UNLABELLED, where=where)
         work.review = Review.IN_PROGRESS
 
     def infer(self, segmentation: Segmentation) -> Box:
@@ -155,12 +167,19 @@ class Paint(Edit):
         return np.where(where, np.uint8(self.label), np.uint8(UNLABELLED))
 
 
+class Cover(Paint):
+    """Paint whose outline is meant exactly, such as a polygon."""
+
+    spreads = False
+
+
 @dataclass(frozen=True)
 class Erase(Edit):
-    writes = ("base", "strokes", "labels")
+    writes = LAYERS
     teaches = True
 
     footprint: Footprint
+    kept: frozenset[int] = frozenset()
 
     def box(self, work: Work) -> Box:
         return self.footprint.box
@@ -168,13 +187,44 @@ class Erase(Edit):
     def apply(self, work: Work) -> None:
         where, box = self.footprint.unpacked(), self.footprint.box
         work.evidence.erase(where, box)
-        np.copyto(work.labels[box.slices], UNLABELLED, where=where)
+        for layer in (work.labels, work.ignored):
+            np.copyto(layer[box.slices], UNLABELLED, where=where)
         work.review = Review.IN_PROGRESS
 
     def infer(self, segmentation: Segmentation) -> Box:
         return segmentation.erase(self.footprint.unpacked(), self.footprint.box)
 
 
+class Ignore(Erase):
+    """Keep pixels out of the truth, even when the photo is accepted."""
+
+    spreads = False
+
+    def apply(self, work: Work) -> None:
+        where, box = self.footprint.unpacked(), self.footprint.box
+        work.evidence.erase(where, box)
+        np.copyto(work.ignored[box.slices], IGNORED, where=where)
+        work.review = Review.IN_PROGRESS
+
+
+@dataclass(frozen=True, eq=False)
+class Adopt(Edit):
+    """Take the mask that another program wrote as the truth."""
+
+    writes = LAYERS
+    spreads = False
+    teaches = True
+
+    mask: Mask
+
+    def box(self, work: Work) -> Box:
+        return Box.whole(work.shape)
+
+    def apply(self, work: Work) -> None:
+        work.adopt(self.mask)
+
+
+@dataclass(frozen=True)
 class Accept(Edit):
     """Make the labels on screen the base."""
 
@@ -182,9 +232,15 @@ class Accept(Edit):
     spreads = False
     teaches = True
 
+    unseen: frozenset[int] = frozenset()
+    """The classes whose predictions are hidden, and so are not accepted."""
+
     def box(self, work: Work) -> Box:
-        return Box.whole(work.labels.shape)
+        return Box.whole(work.shape)
 
     def apply(self, work: Work) -> None:
-        work.evidence.base[:] = work.labels
+        base, labels = work.evidence.base, work.labels
+        if self.unseen:
+            labels = np.where(among(labels, self.unseen), work.evidence.truth(), labels)
+        np.maximum(np.invert(work.ignored, out=base), labels, out=base)  # an ignored 0 inverts to 255
         work.review = Review.DONE

@@ -33,7 +33,7 @@ def open_window(path: Path | None) -> int:
             window.open(path)
         else:
             window.open_last()
-        window.showMaximized()
+        window.show()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
         heartbeat = QTimer(interval=250)  # Python handles signals only while it runs
@@ -64,5 +64,6 @@ def _start_qt() -> QApplication:
     application = QApplication(["scenebrush"])
     qInstallMessageHandler(None)
     application.setApplicationName("Scenebrush")
+    application.setDesktopFileName("scenebrush")
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     return application

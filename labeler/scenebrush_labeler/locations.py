@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from scenebrush.datasets import ClassList
@@ -14,11 +15,17 @@ _SHIPPED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parents[1
 RESOURCES = _SHIPPED / "resources"
 SAMPLES = _SHIPPED / "sample_data"
 STARTER_MODEL = RESOURCES / "starter.model"
+STARTER_KEY = "starter/"
 
 
 def starter_classes() -> ClassList:
     """The starter model is trained on the samples, whose list is read without loading the engine."""
-    return ClassList.read(SAMPLES / "classes.txt")
+    return with_starter_keys(ClassList.read(SAMPLES / "classes.txt"))
+
+
+def with_starter_keys(classes: ClassList) -> ClassList:
+    """With keys that tie them to the starter model's classes of the same names, even once renamed."""
+    return ClassList(replace(each, key=STARTER_KEY + each.name) for each in classes)
 
 
 def writable_samples() -> Path:

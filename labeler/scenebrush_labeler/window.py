@@ -1,69 +1,90 @@
 """The main window: it places the parts, and opens and closes projects."""
 
+import sys
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QTabWidget
 
 from scenebrush.errors import ScenebrushError
-from scenebrush.projects import Project, data_folder
-from scenebrush_labeler import dialogs
-from scenebrush_labeler.actions import Actions
+from scenebrush.projects import Project
+from scenebrush_labeler import desktop
+from scenebrush_labeler.actions import action_table
 from scenebrush_labeler.canvas.canvas import Canvas
 from scenebrush_labeler.canvas.controls import Controls
+from scenebrush_labeler.commands import Commands
+from scenebrush_labeler.dialogs import files
+from scenebrush_labeler.dialogs.busy import BusyDialog
 from scenebrush_labeler.locations import writable_samples
 from scenebrush_labeler.panels.classes import ClassesPanel
+from scenebrush_labeler.panels.layers import LayersPanel
 from scenebrush_labeler.panels.model import ModelPanel
 from scenebrush_labeler.panels.notice import Notice
 from scenebrush_labeler.panels.photos import PhotosPanel
+from scenebrush_labeler.panels.quality import QualityPanel
 from scenebrush_labeler.panels.status import StatusLine
 from scenebrush_labeler.panels.toolbar import ToolBar
+from scenebrush_labeler.state.advisor import Advisor
 from scenebrush_labeler.state.library import read_project
+from scenebrush_labeler.state.preferences import Preferences
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.state.workers import Workers
+from scenebrush_labeler.theme import THEMES, apply_theme
 from scenebrush_labeler.tools.toolbox import Toolbox
+from scenebrush_labeler.workers.assistant import Assistant
 
-PANEL_WIDTHS = (200, 950, 216)
+PANEL_WIDTHS = (204, 916, 246)
+SIDE_HEIGHTS = (420, 250)
+LABEL_FILES = (".zip", ".json", ".yaml")
+THREAD_TURN_S = 0.001
+HINT = (
+    "Choose a class on the right and click what should have it, or paint a few strokes with B. The model "
+    "labels the rest. Enter accepts the photo and goes on; F1 lists the keys."
+)
 
 
 class MainWindow(QMainWindow):
     def __init__(self, workers: Workers) -> None:
         super().__init__()
+        sys.setswitchinterval(THREAD_TURN_S)  # or each call into Qt could wait 5 ms for a busy thread
         self.setWindowTitle("Scenebrush")
         self.setAcceptDrops(True)
+        self.preferences = Preferences()
+        self.theme = self.preferences.text("theme", THEMES[0])
+        apply_theme(self.theme)
         self.session = session = Session(workers)
+        self.advisor = Advisor(session)
         self.toolbox = Toolbox(session)
         self.canvas = Canvas(session, self.toolbox)
-        self.commands = Actions(self)
-        self.notice = Notice(self.canvas)
+        self.commands = commands = Commands(self, action_table(self), self.preferences)
+        commands.draw_icons()
+        self.notice, self.hint = Notice(self.canvas), Notice(self.canvas, at_foot=True)
+        self.busy = BusyDialog(self, session.chore)
         self.status = StatusLine(session, self.toolbox)
-        self.photos_panel = PhotosPanel(session)
-        self.classes_panel = ClassesPanel(session, self.commands)
-        self.model_panel = ModelPanel(session.learning, self.commands)
-        self._settings = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+        self.photos_panel = PhotosPanel(session, self.advisor, commands)
+        self.classes_panel = ClassesPanel(session, commands, commands.menus["&Classes"])
+        self.model_panel = ModelPanel(session.learning, commands)
+        self.layers_panel = LayersPanel(session.layers, commands)
+        self.quality_panel = QualityPanel(session, self.advisor, commands)
+        self.recent = QMenu("Open recent", self)
+        commands.menus["&File"].insertMenu(commands["open_samples"], self.recent)
+        self._selected: Path | None = None
         self._arrange()
-
-        Controls(self.canvas, session, self.toolbox).hovered.connect(self.status.show_pixel)
-        self.canvas.view_changed.connect(lambda: self.status.show_zoom(self.canvas.viewport.scale))
-        session.notice.connect(self.notice.tell)
-        session.library.selected.connect(self._show_selection)
-        for signal in (
-            session.labels_changed,
-            session.classes_changed,
-            session.library.selected,
-            session.library.photo_changed,
-            session.learning.changed,
-            self.toolbox.changed,
-        ):
-            signal.connect(self._refresh_commands)
+        self._connect()
         self.canvas.setFocus()
+        if not self.preferences.recent:
+            self.show_hint()
 
     def open(self, path: Path) -> None:
         """Open a photo or folder in the background. If that fails, the open project stays."""
-        if self._finish():
-            loader = self.session.library.loader
-            loader.run(lambda: read_project(path), self._take, lambda error: self.notice.tell(str(error)))
+        if path.is_file() and path.suffix.lower() in LABEL_FILES:
+            files.import_labels(self, path)
+        elif self._finish():
+            self.session.library.loader.run(
+                partial(read_project, path), self._take, partial(self._refuse, path)
+            )
 
     def open_samples(self) -> None:
         try:
@@ -73,15 +94,39 @@ class MainWindow(QMainWindow):
 
     def open_last(self) -> None:
         """Open the last project, or the samples if there is none."""
-        last = str(self._settings.value("project", ""))
-        if last and Path(last).exists():
-            self.open(Path(last))
+        recent = self.preferences.recent
+        if recent and recent[0].exists():
+            self.open(recent[0])
         else:
             self.open_samples()
 
+    def set_theme(self, theme: str) -> None:
+        self.theme = theme
+        self.preferences.setValue("theme", theme)
+        self._repaint_theme()
+
+    def show_hint(self) -> None:
+        self.hint.tell(HINT)
+
+    def measure(self) -> None:
+        self._tabs.setCurrentWidget(self.quality_panel)
+        self.advisor.measure()
+
+    def install_entry(self) -> None:
+        try:
+            self.session.remark.emit(f"Wrote {desktop.install_entry()}.")
+        except ScenebrushError as error:
+            self.notice.tell(str(error))
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._finish():
-            self._settings.sync()
+        if self.session.chore.running:
+            self.session.chore.cancel()
+            event.ignore()
+        elif self._finish():
+            self.preferences.setValue("layout/window", self.saveGeometry())
+            for name, splitter in self._splitters.items():
+                self.preferences.setValue(f"layout/{name}", splitter.saveState())
+            self.preferences.sync()
             self.session.close()
         else:
             event.ignore()
@@ -94,44 +139,106 @@ class MainWindow(QMainWindow):
         self.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def _arrange(self) -> None:
-        side = QWidget()
-        column = QVBoxLayout(side)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.classes_panel, 1)
-        column.addWidget(self.model_panel)
-        splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
+        self._tabs = QTabWidget(accessibleName="Panels", documentMode=True)
+        self._tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for panel in (self.model_panel, self.layers_panel, self.quality_panel):
+            self._tabs.addTab(panel, panel.accessibleName())
+        side, across = QSplitter(Qt.Orientation.Vertical), QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
+        side.addWidget(self.classes_panel)
+        side.addWidget(self._tabs)
+        side.setStretchFactor(0, 1)
+        side.setSizes(list(SIDE_HEIGHTS))
         for widget in (self.photos_panel, self.canvas, side):
-            splitter.addWidget(widget)
-        splitter.setStretchFactor(1, 1)
-        splitter.setCollapsible(1, False)
-        splitter.setSizes(list(PANEL_WIDTHS))
-        self.setCentralWidget(splitter)
-        self.addToolBar(ToolBar(self.commands, self.toolbox, self.canvas))
+            across.addWidget(widget)
+        across.setStretchFactor(1, 1)
+        across.setCollapsible(1, False)
+        across.setSizes(list(PANEL_WIDTHS))
+        self.setCentralWidget(across)
+        self.addToolBar(ToolBar(self.commands, self.toolbox))
         self.setStatusBar(self.status)
+        self._splitters = {"side": side, "across": across}
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(self.preferences.layout(name))
         self.resize(sum(PANEL_WIDTHS), 740)
+        if not self.restoreGeometry(self.preferences.layout("window")):
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+
+    def _connect(self) -> None:
+        session, library = self.session, self.session.library
+        Controls(self.canvas, session, self.toolbox).hovered.connect(self.status.show_pixel)
+        self.canvas.view_changed.connect(lambda: self.status.show_zoom(self.canvas.viewport.scale))
+        self.advisor.doubt_found.connect(self.canvas.show_doubt)
+        self.recent.aboutToShow.connect(self._list_recent)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._repaint_theme)
+        session.notice.connect(self.notice.tell)
+        library.selected.connect(self._show_selection)
+        library.edited.connect(self.hint.hide)
+        for signal in (
+            session.labels_changed,
+            session.classes_changed,
+            session.label_changed,
+            session.layers.changed,
+            session.learning.changed,
+            session.queue.changed,
+            library.selected,
+            library.photo_changed,
+            library.reviews_changed,
+            self.toolbox.changed,
+            self.toolbox.outline_changed,
+        ):
+            signal.connect(self._refresh_commands)
 
     def _take(self, project: Project) -> None:
         if self._finish():
-            self.session.open(project, Path(str(self._settings.value("photo", ""))))
+            self.session.open(project, Path(self.preferences.text("photo")))
+        if project is self.session.project:
+            self.preferences.add_recent(project.source)
+            if not project.has_store:
+                self._offer_import(project.source, project)
+
+    def _refuse(self, path: Path, error: Exception) -> None:
+        self.notice.tell(str(error))
+        self._offer_import(path, self.session.project)
+
+    def _offer_import(self, folder: Path, project: Project | None) -> None:
+        def found(title: str) -> None:
+            if title and project is self.session.project:
+                text = f"{folder.name} has labels in another format: {title}."
+                self.notice.tell(text, "Import them…", partial(files.import_labels, self, folder))
+
+        self.session.workers.assistant.submit(Assistant.foreign_format, folder, done=found)
 
     def _finish(self) -> bool:
         """Save everything. False if that failed and the user wants to stay."""
         while not self.session.finish():
-            answer = dialogs.ask_about_unsaved(self, self.session.autosave.error)
+            answer = files.ask_about_unsaved(self, self.session.autosave.error)
             if answer == QMessageBox.StandardButton.Cancel:
                 return False
             if answer == QMessageBox.StandardButton.Discard:
                 self.session.autosave.discard()
         return True
 
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self.preferences.recent:
+            action = self.recent.addAction(str(path).replace("&", "&&"))
+            action.triggered.connect(lambda *_, path=path: self.open(path))
+
     def _show_selection(self) -> None:
         library = self.session.library
         assert library.project
         photo, source = library.photos[library.index], library.project.source
-        self.notice.hide()
+        if photo != self._selected:
+            self.notice.hide()
+        self._selected = photo
         self.setWindowTitle(" - ".join(dict.fromkeys([photo.name, source.name, "Scenebrush"])))
-        self._settings.setValue("project", str(source))
-        self._settings.setValue("photo", str(photo))
+        self.preferences.setValue("photo", str(photo))
+
+    def _repaint_theme(self) -> None:
+        apply_theme(self.theme)
+        self.commands.draw_icons()
+        self.commands.refresh()
 
     def _refresh_commands(self) -> None:
         self.commands.refresh()

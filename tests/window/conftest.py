@@ -58,7 +58,7 @@ class User:
         self.window = MainWindow(self.workers)
         self.session, self.canvas = self.window.session, self.window.canvas
         with self.qtbot.waitActive(self.window):
-            self.window.show()
+            self.window.showNormal()
         self.window.open(path) if path else self.window.open_last()
         self.wait()
 
@@ -94,6 +94,7 @@ class User:
                     or session.autosave.unsaved
                     or session.autosave.disk.jobs
                     or session.learning.job
+                    or session.library.scanner.jobs
                 )
             )
         )

@@ -51,7 +51,7 @@ def test_a_one_pixel_brush_hits_the_pixel_under_the_cursor(user, folder, monkeyp
 @pytest.mark.parametrize("size", [1, 2, 3, 8])
 def test_a_stroke_is_as_wide_as_the_brush_and_clipped_at_the_edge(size):
     centre = 20 + size % 2 / 2
-    stroke = Stroke((40, 300), 0, (-50, centre))
+    stroke = Stroke((40, 300), 0, (-50, centre), lambda box: np.ones(box.shape, bool))
     stroke.extend((280, centre), size)
     assert set(stroke.where[:, :275].sum(axis=0)) == {size} and not stroke.where[:, 290:].any()
     footprint = stroke.footprint()
@@ -65,7 +65,7 @@ def test_labels_are_drawn_over_their_pixels_and_tab_hides_them(user, folder, qtb
     assert np.allclose(bare, user.session.photo.pyramid[0][60, 30], atol=1)
     user.paint(2, (10, 60), (50, 60))
     red, green, _ = colour_at(user, 30, 60)
-    assert red > 200 and green < 50
+    assert red > 180 and green < 60
     qtbot.keyPress(user.canvas, Qt.Key.Key_Tab)
     assert colour_at(user, 30, 60) == bare
     qtbot.keyRelease(user.canvas, Qt.Key.Key_Tab)

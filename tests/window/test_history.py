@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from scenebrush import Box, Project
 from scenebrush.progress import silent
-from scenebrush_labeler.edits import Accept, Assign, Erase, Footprint, Paint, Reject
+from scenebrush_labeler.edits import Accept, Assign, Cover, Erase, Footprint, Ignore, Paint, Reject
 from scenebrush_labeler.state.history import new_version
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.workers.interactive import Interactive
@@ -20,7 +20,9 @@ edits = st.one_of(
     st.builds(Assign, xs, ys, labels, st.none()),
     st.builds(Reject, xs, ys, st.none(), st.none()),
     st.builds(Paint, footprints, labels, st.none()),
+    st.builds(Cover, footprints, labels),
     st.builds(Erase, footprints),
+    st.builds(Ignore, footprints),
     st.just(Accept()),
 )
 
@@ -89,6 +91,7 @@ def test_every_live_constraint_holds_and_reopening_gives_the_screen(new_bench, s
         getattr(bench, step)() if isinstance(step, str) else bench.do(step)
         truth = work.evidence.truth()
         assert np.array_equal(work.labels[truth != 255], truth[truth != 255])
+        assert (truth[work.ignored == 0] == 255).all()
         for click in work.evidence.clicks:
             assert (work.labels[click.y, click.x] == click.label) != click.rejected
     bench.photo.save()

@@ -126,7 +126,7 @@ def test_a_new_class_is_learned_and_no_id_shifts(user, folder):
     user.paint(1, (10, 10), (60, 10))
     user.paint(2, (10, 65), (110, 65))
     user.wait()
-    user.session.add_class("<b>红</b>")
+    user.session.class_editor.add("<b>红</b>")
     user.paint(3, (76, 26), (94, 44))
     user.wait()
     classes = user.session.classes
@@ -163,7 +163,7 @@ def test_suggestions_point_at_a_region_and_an_unlabelled_photo(user, folder, qtb
     user.paint(BLUE, (10, 10), (60, 10))
     user.paint(GREEN, (10, 65), (110, 65))
     user.wait()
-    with qtbot.waitSignal(user.session.doubt_found, timeout=30_000) as found:
+    with qtbot.waitSignal(user.window.advisor.doubt_found, timeout=30_000) as found:
         user.key("u")
     assert all(found.args[0].shape)
     user.key("u", Qt.KeyboardModifier.ShiftModifier)

@@ -50,7 +50,7 @@ def change_classes(
     classes: ClassList,
     *,
     merged: Mapping[int, int] | None = None,
-    kinds: Mapping[str, Kind] | None = None,
+    kinds: Mapping[str, Kind | None] | None = None,
     progress: Progress = silent,
 ) -> ClassChange:
     """Give a locked project these classes, which match its own by key. It happens wholly or not at all.
@@ -62,7 +62,8 @@ def change_classes(
     forward, backward = classes.ids_of(project.classes), project.classes.ids_of(classes)
     for source, target in (merged or {}).items():
         forward[source] = forward[target]
-    return _apply(project, classes, {**project.kinds, **(kinds or {})}, forward, backward, None, progress)
+    chosen = {key: kind for key, kind in {**project.kinds, **(kinds or {})}.items() if kind}
+    return _apply(project, classes, chosen, forward, backward, None, progress)
 
 
 def revert(project: Project, change: ClassChange, progress: Progress = silent) -> ClassChange:

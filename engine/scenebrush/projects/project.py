@@ -103,7 +103,7 @@ class Project:
 
     @contextmanager
     def changing_classes(self, classes: ClassList, kinds: dict[str, Kind]) -> Iterator[Path]:
-        """Yield a folder laid out like `home`. Its files and the classes take effect together, or not at all."""
+        """Yield a folder laid out like `home`. Its files and the classes take effect as one step."""
         legend, settings = self.home / "classes.txt", self._new_settings(classes, kinds)
         if stamp(legend) != self._stamps[legend]:
             raise ScenebrushError(f"Another program has changed {legend}. Open the project again.")

@@ -1,22 +1,23 @@
 """The widget that draws the photo, its labels and the marks over them."""
 
 import math
+from pathlib import Path
 
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from scenebrush.arrays import Box
 from scenebrush.evidence import Click
 from scenebrush_labeler.canvas import marks
-from scenebrush_labeler.canvas.render import colour_table, overlay_pixels, photo_pixels
+from scenebrush_labeler.canvas.overlay import Overlay
+from scenebrush_labeler.canvas.render import adjusted, photo_pixels
 from scenebrush_labeler.canvas.viewport import Viewport
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.tools.toolbox import Toolbox
 
 BACKDROP = QColor("#26282c")
-OPACITY = 0.35
 
 
 class Canvas(QWidget):
@@ -27,8 +28,9 @@ class Canvas(QWidget):
         self.viewport = Viewport()
         self._session = session
         self._toolbox = toolbox
-        self._opacity = OPACITY
-        self._table = colour_table(session.classes, OPACITY)
+        self._overlay = Overlay(session.classes, session.layers.look)
+        self._shown: Path | None = None
+        self._corners: list[tuple[int, int]] = []
         self._bare = False
         self._doubt: Box | None = None
         self._clicks: list[Click] = []
@@ -37,13 +39,10 @@ class Canvas(QWidget):
         self.setMinimumSize(320, 240)
         session.project_changed.connect(self._show_photo)
         session.library.photo_changed.connect(self._show_photo)
-        session.classes_changed.connect(lambda: self.set_opacity(self._opacity))
+        session.classes_changed.connect(self._restyle)
+        session.layers.changed.connect(self._restyle)
+        session.corrector.beliefs_changed.connect(self._show_beliefs)
         session.labels_changed.connect(self._show_change)
-        session.doubt_found.connect(self.show_doubt)
-
-    def set_opacity(self, opacity: float) -> None:
-        self._opacity, self._table = opacity, colour_table(self._session.classes, opacity)
-        self.update()
 
     def set_bare(self, bare: bool) -> None:
         self._bare = bare
@@ -64,6 +63,14 @@ class Canvas(QWidget):
             self._outline = QRectF(self.to_widget(*centre) - corner, self.to_widget(*centre) + corner)
         for outline in filter(None, (old, self._outline)):
             self._redraw(outline, 3)
+
+    def show_corners(self, corners: list[tuple[int, int]]) -> None:
+        """Show an unfinished outline through these pixels. Only the lines that differ are redrawn."""
+        old, self._corners = self._corners, corners
+        same = next((at for at, (a, b) in enumerate(zip(old, corners, strict=False)) if a != b), None)
+        start = max((min(len(old), len(corners)) if same is None else same) - 1, 0)
+        if old != corners:
+            self._redraw(self._polygon(old[start:] + corners[start:]).boundingRect(), marks.CLICK_RADIUS + 3)
 
     def fit(self) -> None:
         self.viewport.fit()
@@ -128,19 +135,26 @@ class Canvas(QWidget):
             image.setDevicePixelRatio(ratio)
             painter.drawImage(QPointF(area.left, area.top) / ratio, image)
 
-        draw(photo_pixels(photo.pyramid, self.viewport, area), QImage.Format.Format_RGB888)
-        if not self._bare:
-            overlay = overlay_pixels(photo.work, self._toolbox.tool.stroke, self._table, self.viewport, area)
-            draw(overlay, QImage.Format.Format_RGBA8888_Premultiplied)
+        look = self._session.layers.look
+        pixels = photo_pixels(photo.pyramid, self.viewport, area)
+        draw(adjusted(pixels, look.brightness, look.contrast), QImage.Format.Format_RGB888)
+        if self._bare:
+            return
+        layout = QImage.Format.Format_RGBA8888_Premultiplied
+        draw(self._overlay.labels(photo.work, self._toolbox.tool.stroke, self.viewport, area, ratio), layout)
+        if look.uncertainty and photo.beliefs:
+            draw(self._overlay.uncertainty(photo.work, photo.beliefs.entropy, self.viewport, area), layout)
 
     def _paint_marks(self, painter: QPainter) -> None:
         if not self._bare:
-            for click in self._clicks:
+            for click in self._clicks if self._session.layers.look.truth else ():
                 colour = QColor(*self._session.classes[click.label].colour)
                 marks.draw_click(painter, self._mark(click), colour, click.rejected)
             if self._doubt:
                 whole = self._to_rect(Box.whole(self.viewport.shape))
                 marks.draw_spotlight(painter, whole, self._to_rect(self._doubt))
+        if self._corners:
+            marks.draw_outline(painter, self._polygon(self._corners))
         if self._outline:
             marks.draw_brush(painter, self._outline.center(), self._outline.width() / 2)
 
@@ -154,8 +168,18 @@ class Canvas(QWidget):
         photo = self._session.photo
         self._doubt = None
         self._clicks = list(photo.work.evidence.clicks) if photo else []
-        self.viewport.shape = photo.shape if photo else (1, 1)
-        self.fit()
+        if photo and (photo.path, photo.shape) != (self._shown, self.viewport.shape):
+            self._shown, self.viewport.shape = photo.path, photo.shape
+            self.viewport.fit()
+        self._moved()
+
+    def _restyle(self) -> None:
+        self._overlay = Overlay(self._session.classes, self._session.layers.look)
+        self.update()
+
+    def _show_beliefs(self) -> None:
+        if self._session.layers.look.uncertainty:
+            self.update()
 
     def _show_change(self, box: Box | None) -> None:
         assert self._session.photo
@@ -185,6 +209,9 @@ class Canvas(QWidget):
 
     def _to_rect(self, box: Box) -> QRectF:
         return QRectF(self.to_widget(box.left, box.top), self.to_widget(box.right, box.bottom))
+
+    def _polygon(self, pixels: list[tuple[int, int]]) -> QPolygonF:
+        return QPolygonF([self.to_widget(x + 0.5, y + 0.5) for x, y in pixels])
 
     def _mark(self, click: Click) -> QPointF:
         return self.to_widget(click.x + 0.5, click.y + 0.5)

@@ -5,7 +5,7 @@ import math
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
 
-from scenebrush.arrays import UNLABELLED
+from scenebrush_labeler.canvas import marks
 from scenebrush_labeler.canvas.canvas import Canvas
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.tools.tool import Pointer, Tool
@@ -36,7 +36,12 @@ class Controls(QObject):
         canvas.installEventFilter(self)
         for signal in (toolbox.changed, session.library.photo_changed):
             signal.connect(self._end_drag)
-        for signal in (canvas.view_changed, session.labels_changed, toolbox.size_changed):
+        for signal in (
+            canvas.view_changed,
+            session.labels_changed,
+            toolbox.size_changed,
+            toolbox.outline_changed,
+        ):
             signal.connect(self._show_cursor)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -82,8 +87,7 @@ class Controls(QObject):
         if self._held == Button.MiddleButton or self._space:
             self._panning = True
         elif event.modifiers() & Modifier.AltModifier:
-            if pointer.on_photo and (label := photo.work.labels[pointer.pixel[::-1]]) != UNLABELLED:
-                self._session.choose(int(label))
+            self._toolbox.picker.press(photo, pointer, self._held)
         elif event.modifiers() & Modifier.ControlModifier:
             if click := self._canvas.click_at(event.position()):
                 self._session.remove_click(click.x, click.y)
@@ -91,6 +95,7 @@ class Controls(QObject):
             self._canvas.show_doubt(None)
             self._dragging = self._toolbox.tool
             self._canvas.redraw(self._dragging.press(photo, pointer, self._held))
+            self._toolbox.outline_changed.emit()
 
     def _end_drag(self) -> None:
         tool, self._dragging, self._panning = self._dragging, None, False
@@ -121,10 +126,13 @@ class Controls(QObject):
             self._show_cursor()
         else:
             self._canvas.show_doubt(None)
+            self._toolbox.cancel()
         return True
 
     def _pointer(self, position: QPointF) -> Pointer:
-        return Pointer(*self._canvas.to_photo(position), self._canvas.viewport.visible)
+        canvas = self._canvas
+        reach = marks.CLICK_RADIUS * canvas.devicePixelRatioF() / canvas.viewport.scale
+        return Pointer(*canvas.to_photo(position), canvas.viewport.visible, reach)
 
     def _show_cursor(self) -> None:
         canvas, tool = self._canvas, self._toolbox.tool
@@ -142,4 +150,7 @@ class Controls(QObject):
         )
         outlined = pointer and tool.size and not moving
         canvas.show_outline(pointer.brush_centre(tool.size) if pointer and outlined else None, tool.size)
+        canvas.show_corners(
+            [*tool.corners, pointer.pixel] if tool.corners and pointer else list(tool.corners)
+        )
         self.hovered.emit(pointer.pixel if pointer and pointer.on_photo else None)

@@ -1,7 +1,7 @@
 """What is drawn over the labels. Each has a light and a dark part, so that it shows on any photo."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 CLICK_RADIUS = 6.0
 SHADOW = QColor(0, 0, 0, 150)
@@ -27,6 +27,15 @@ def draw_brush(painter: QPainter, centre: QPointF, radius: float) -> None:
     for colour, width in ((SHADOW, 3.0), (LIGHT, 1.0)):
         painter.setPen(QPen(colour, width))
         painter.drawEllipse(centre, radius, radius)
+
+
+def draw_outline(painter: QPainter, outline: QPolygonF) -> None:
+    """An open outline, with a ring where it began."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for colour, width in ((SHADOW, 3.0), (LIGHT, 1.0)):
+        painter.setPen(QPen(colour, width))
+        painter.drawPolyline(outline)
+        painter.drawEllipse(outline.at(0), CLICK_RADIUS - 1, CLICK_RADIUS - 1)
 
 
 def draw_spotlight(painter: QPainter, photo: QRectF, region: QRectF) -> None:

@@ -2,54 +2,120 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QAction, QPainter, QPalette
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+import qtawesome
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QAction, QIcon, QPainter, QPalette
+from PySide6.QtWidgets import (
+    QListWidget,
+    QMenu,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolButton,
+)
 
-from scenebrush_labeler.panels.parts import Panel, action_button, prepare_list, swatch, text_label
+from scenebrush_labeler.panels.parts import (
+    ROW_HEIGHT,
+    Index,
+    Panel,
+    action_button,
+    prepare_list,
+    side_by_side,
+    swatch,
+    text_label,
+)
 from scenebrush_labeler.state.session import Session
 
 CLASS_KEYS = "1234567890"
+MARKS = {"hidden": "mdi6.eye-off-outline", "locked": "mdi6.lock"}
 
 
-class KeyDelegate(QStyledItemDelegate):
-    """Shows the digit that chooses a class at the end of its row."""
+def short_count(pixels: int) -> str:
+    for size, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if pixels >= 0.9995 * size:
+            return f"{pixels / size:.3g}{unit}"
+    return str(pixels)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        super().paint(painter, option, index)
-        selected = option.state & QStyle.StateFlag.State_Selected
-        role = QPalette.ColorRole.HighlightedText if selected else QPalette.ColorRole.PlaceholderText
-        painter.setPen(option.palette.color(role))
-        alignment = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        painter.drawText(option.rect.adjusted(0, 0, -8, 0), alignment, CLASS_KEYS[index.row() :][:1])
+
+class ClassDelegate(QStyledItemDelegate):
+    """A row: the digit that chooses the class, its colour and name, its marks, and its pixel count."""
+
+    def __init__(self, session: Session, parent: QListWidget) -> None:
+        super().__init__(parent)
+        self._session = session
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, ROW_HEIGHT)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row, key, roles = option.rect, index.data(Qt.ItemDataRole.UserRole), QPalette.ColorRole
+        ink, faint = (option.palette.color(role) for role in (roles.Text, roles.PlaceholderText))
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(row, option.palette.highlight())
+            ink = faint = option.palette.highlightedText().color()
+        middle = Qt.AlignmentFlag.AlignVCenter
+        count = short_count(pixels) if (pixels := self._session.counts.pixels[key]) else ""
+        painter.setPen(faint)
+        painter.drawText(row.adjusted(6, 0, 0, 0), middle, CLASS_KEYS[index.row() :][:1])
+        painter.drawText(row.adjusted(0, 0, -6, 0), middle | Qt.AlignmentFlag.AlignRight, count)
+        colour: QIcon = index.data(Qt.ItemDataRole.DecorationRole)
+        colour.paint(painter, QRect(row.left() + 20, row.top() + 4, 16, 16))
+        right = row.right() - 10 - option.fontMetrics.horizontalAdvance(count)
+        for field, icon in MARKS.items():
+            if key in getattr(self._session.layers.look, field):
+                right -= 18
+                qtawesome.icon(icon, color=ink).paint(painter, QRect(right, row.top() + 4, 16, 16))
+        text = row.adjusted(42, 0, right - row.right(), 0)
+        painter.setPen(ink)
+        name = option.fontMetrics.elidedText(index.data(), Qt.TextElideMode.ElideMiddle, text.width())
+        painter.drawText(text, middle, name)
 
 
 class ClassesPanel(Panel):
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, session: Session, actions: Mapping[str, QAction], menu: QMenu) -> None:
         super().__init__("Classes")
         self._session = session
         self.list = QListWidget()
         prepare_list(self.list, "Classes")
-        self.list.setItemDelegate(KeyDelegate(self.list))
+        self.list.setItemDelegate(ClassDelegate(session, self.list))
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(lambda at: menu.popup(self.list.mapToGlobal(at)))
+        self.list.doubleClicked.connect(actions["rename_class"].trigger)
         self._advice = text_label(wrap=True)
         self._clear = action_button(actions["clear_classes"])
-        for widget in (self.list, self._advice, action_button(actions["add_class"]), self._clear):
+        more = action_button(menu.menuAction(), named=False)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        more.setText("More")
+        more.setMinimumWidth(56)
+        marks = (action_button(actions[name], named=False) for name in ("lock_class", "hide_class"))
+        add = action_button(actions["add_class"])
+        for widget in (self.list, self._advice, self._clear, side_by_side(add, *marks, more)):
             self.column.addWidget(widget)
         self.list.currentRowChanged.connect(session.choose)
         session.classes_changed.connect(self._fill)
         session.label_changed.connect(lambda: self.list.setCurrentRow(session.label))
         session.autosave.saved.connect(self._advise)
+        session.layers.changed.connect(self.list.viewport().update)
+        session.counts.changed.connect(self._show_counts)
         self._fill()
 
     def _fill(self) -> None:
-        label = self._session.label
+        self.list.blockSignals(True)
         self.list.clear()
-        for each in self._session.classes:
-            self.list.addItem(QListWidgetItem(swatch(each.colour), each.name))
-        self.list.setCurrentRow(label)
+        for row, each in enumerate(self._session.classes):
+            self.list.addItem(each.name)
+            self.list.item(row).setIcon(swatch(each.colour))
+            self.list.item(row).setData(Qt.ItemDataRole.UserRole, each.key)
+        self.list.setCurrentRow(self._session.label)
+        self.list.blockSignals(False)
+        self._show_counts()
         self._advise()
+
+    def _show_counts(self) -> None:
+        for item in map(self.list.item, range(self.list.count())):
+            pixels = self._session.counts.pixels[item.data(Qt.ItemDataRole.UserRole)]
+            item.setToolTip(f"{pixels:,} pixels in the masks")
 
     def _advise(self) -> None:
         project = self._session.project

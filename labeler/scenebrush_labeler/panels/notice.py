@@ -1,8 +1,10 @@
-"""A message over the top of the photo that does not stop the work."""
+"""A message over the photo that does not stop the work."""
+
+from collections.abc import Callable
 
 import qtawesome
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QWidget
 
 from scenebrush_labeler.panels.parts import text_label
 
@@ -11,7 +13,7 @@ MARGIN = 20
 
 
 class Notice(QFrame):
-    def __init__(self, canvas: QWidget) -> None:
+    def __init__(self, canvas: QWidget, at_foot: bool = False) -> None:
         super().__init__(canvas)
         self.setStyleSheet(
             f"Notice {{ background: #ffe9b0; border-radius: 6px; }} QLabel {{ color: {INK}; }}"
@@ -19,20 +21,29 @@ class Notice(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self._canvas = canvas
+        self._at_foot = at_foot
         self.label = text_label(wrap=True)
         dismiss = QToolButton(autoRaise=True)
         dismiss.setIcon(qtawesome.icon("mdi6.close", color=INK))
         dismiss.setToolTip("Dismiss")
         dismiss.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         dismiss.clicked.connect(self.hide)
+        dismiss.setAccessibleName("Dismiss")
+        self.button = QPushButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.button.clicked.connect(self._take_offer)
+        self._offer: Callable[[], object] | None = None
         row = QHBoxLayout(self)
         row.addWidget(self.label, 1)
+        row.addWidget(self.button)
         row.addWidget(dismiss)
         canvas.installEventFilter(self)
         self.hide()
 
-    def tell(self, text: str) -> None:
+    def tell(self, text: str, button: str = "", offer: Callable[[], object] | None = None) -> None:
         self.label.setText(text)
+        self.button.setText(button)
+        self.button.setVisible(offer is not None)
+        self._offer = offer
         self._place()
         self.show()
 
@@ -41,6 +52,13 @@ class Notice(QFrame):
             self._place()
         return False
 
+    def _take_offer(self) -> None:
+        self.hide()
+        if self._offer:
+            self._offer()
+
     def _place(self) -> None:
         width = self._canvas.width() - 2 * MARGIN
-        self.setGeometry(MARGIN, MARGIN, width, self.heightForWidth(width))
+        height = self.heightForWidth(width)
+        top = self._canvas.height() - MARGIN - height if self._at_foot else MARGIN
+        self.setGeometry(MARGIN, top, width, height)

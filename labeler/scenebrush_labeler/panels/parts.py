@@ -1,24 +1,38 @@
 """Small pieces that the panels share."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QLabel, QListView, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QHBoxLayout,
+    QLabel,
+    QListView,
+    QSizePolicy,
+    QSlider,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from scenebrush.datasets import Colour
+
+Index = QModelIndex | QPersistentModelIndex
+ROW_HEIGHT = 24
 
 
 class Panel(QWidget):
     """A titled column. The keyboard stays with the canvas, so its keys always work."""
 
-    def __init__(self, title: str) -> None:
-        super().__init__()
-        self.heading = text_label(title)
-        font = self.heading.font()
-        font.setBold(True)
-        self.heading.setFont(font)
+    def __init__(self, title: str, heading: bool = True) -> None:
+        super().__init__(accessibleName=title)
         self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(10, 8, 10, 8)
-        self.column.addWidget(self.heading)
+        self.column.setContentsMargins(8, 8, 8, 8)
+        if heading:
+            label = text_label(title)
+            font = label.font()
+            font.setBold(True)
+            label.setFont(font)
+            self.column.addWidget(label)
 
 
 def text_label(text: str = "", wrap: bool = False) -> QLabel:
@@ -28,14 +42,44 @@ def text_label(text: str = "", wrap: bool = False) -> QLabel:
     return label
 
 
-def action_button(action: QAction) -> QToolButton:
-    button = QToolButton()
+def action_button(action: QAction, named: bool = True) -> QToolButton:
+    button = QToolButton(accessibleName=action.iconText())
     button.setDefaultAction(action)
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-    button.setMinimumHeight(28)
+    if named:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    button.setMinimumSize(28, 28)
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return button
+
+
+def action_box(action: QAction) -> QCheckBox:
+    box = QCheckBox(action.iconText(), checked=action.isChecked(), focusPolicy=Qt.FocusPolicy.NoFocus)
+    box.setToolTip(action.toolTip())
+    box.clicked.connect(action.trigger)
+    action.toggled.connect(box.setChecked)
+    action.changed.connect(lambda: box.setToolTip(action.toolTip()))
+    return box
+
+
+def slider(name: str, tip: str, lowest: int, highest: int) -> QSlider:
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setRange(lowest, highest)
+    made.setPageStep((highest - lowest) // 10)
+    made.setToolTip(tip)
+    made.setAccessibleName(name)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return made
+
+
+def side_by_side(*widgets: QWidget) -> QWidget:
+    holder = QWidget()
+    row = QHBoxLayout(holder)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.setSpacing(4)
+    for widget in widgets:
+        row.addWidget(widget)
+    return holder
 
 
 def prepare_list(view: QListView, name: str) -> None:
@@ -45,7 +89,6 @@ def prepare_list(view: QListView, name: str) -> None:
     view.setIconSize(QSize(16, 16))
     view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    view.setStyleSheet("QListView::item { height: 24px; }")
 
 
 def swatch(colour: Colour) -> QIcon:

@@ -1,79 +1,170 @@
-"""The project's photos and their states."""
+"""The strip of thumbnails, with each photo's state."""
 
-from typing import Any
+import html
+from collections.abc import Mapping
 
 import qtawesome
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QListView
+from PySide6.QtCore import QEvent, QModelIndex, QRect, QRectF, QSize, QStringListModel, Qt
+from PySide6.QtGui import QAction, QColor, QHelpEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QComboBox,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
 
 from scenebrush.projects import Review
-from scenebrush_labeler.panels.parts import Panel, prepare_list, text_label
-from scenebrush_labeler.state.library import Library
+from scenebrush_labeler.panels.parts import (
+    Index,
+    Panel,
+    action_button,
+    prepare_list,
+    side_by_side,
+    text_label,
+)
+from scenebrush_labeler.state.advisor import Advisor
+from scenebrush_labeler.state.queue import FILTERS, Order
 from scenebrush_labeler.state.session import Session
 
-Index = QModelIndex | QPersistentModelIndex
-HAS_MASK = None
-STATES = {
-    Review.UNTOUCHED: ("mdi6.circle-outline", "#9a9da3", "Not labelled"),
-    HAS_MASK: ("mdi6.circle-slice-8", "#8492a6", "Has a mask"),
-    Review.IN_PROGRESS: ("mdi6.circle-slice-4", "#e8960c", "Corrected, not accepted"),
-    Review.DONE: ("mdi6.check-circle", "#2e9e4f", "Accepted"),
+CELL = QSize(84, 80)
+NAME_HEIGHT = 18
+HAS_MASK = ("mdi6.circle-slice-8", "#6f7f96", "Has a mask")
+FLAGGED = ("mdi6.flag", "#e5484d", "Flagged")
+REVIEWS = {
+    Review.IN_PROGRESS: ("mdi6.circle-slice-4", "#e8960c", "In progress"),
+    Review.DONE: ("mdi6.check-circle", "#2e9e4f", "Done"),
 }
 
 
-class PhotoList(QAbstractListModel):
-    """Makes only the rows on screen, so that a folder may hold any number of photos."""
+class PhotoDelegate(QStyledItemDelegate):
+    """Only the photos on screen are painted, so only their thumbnails are made."""
 
-    def __init__(self, library: Library) -> None:
-        super().__init__()
-        self._library = library
-        self._icons = {
-            state: qtawesome.icon(name, color=colour) for state, (name, colour, _) in STATES.items()
-        }
+    def __init__(self, session: Session, parent: QListView) -> None:
+        super().__init__(parent)
+        self._session = session
+        badges = (HAS_MASK, FLAGGED, *REVIEWS.values())
+        self._icons = {name: qtawesome.icon(name, color=colour) for name, colour, _ in badges}
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self._library.photos)
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return CELL
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if self._library.project is None:
-            return None
-        photo = self._library.photos[index.row()]
-        state: Review | None = self._library.review(photo)
-        if state is Review.UNTOUCHED and photo in self._library.labelled:
-            state = HAS_MASK
-        if role == Qt.ItemDataRole.DisplayRole:
-            return self._library.project.dataset.name_of(photo)
-        if role == Qt.ItemDataRole.DecorationRole:
-            return self._icons[state]
-        return STATES[state][2] if role == Qt.ItemDataRole.ToolTipRole else None
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        session, number = self._session, self._session.queue.rows[index.row()]
+        selected = option.state & QStyle.StateFlag.State_Selected
+        painter.save()
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        if selected:
+            painter.fillRect(option.rect, option.palette.highlight())
+        frame = option.rect.adjusted(3, 3, -3, -NAME_HEIGHT)
+        painter.fillRect(frame, QColor(128, 128, 128, 50))
+        if (image := session.thumbnails.get(session.library.photos[number])) and not image.isNull():
+            part = QRectF(
+                0, 0, *frame.size().scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio).toTuple()
+            )
+            part.moveCenter(QRectF(image.rect()).center())
+            painter.drawImage(QRectF(frame), image, part)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor("white"))
+        for place, (name, _, _) in enumerate(self._badges(number)):
+            badge = QRect(frame.right() - 18 - 19 * place, frame.top() + 2, 17, 17)
+            painter.drawEllipse(badge)
+            self._icons[name].paint(painter, badge)
+        font = option.font
+        font.setPointSizeF(0.85 * font.pointSizeF())
+        painter.setFont(font)
+        painter.setPen((option.palette.highlightedText() if selected else option.palette.text()).color())
+        stem = session.library.photos[number].stem
+        stem = painter.fontMetrics().elidedText(stem, Qt.TextElideMode.ElideMiddle, frame.width())
+        painter.drawText(
+            option.rect.adjusted(0, frame.height() + 3, 0, 0), Qt.AlignmentFlag.AlignCenter, stem
+        )
+        painter.restore()
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        if not (index.isValid() and event.type() == QEvent.Type.ToolTip):
+            return False
+        states = [text for _, _, text in self._badges(self._session.queue.rows[index.row()])]
+        text = f"{index.data()}\n{', '.join(states) or 'Untouched'}"
+        QToolTip.showText(event.globalPos(), f"<p style='white-space: pre'>{html.escape(text)}</p>", view)
+        return True
+
+    def _badges(self, number: int) -> list[tuple[str, str, str]]:
+        library = self._session.library
+        state = REVIEWS.get(library.review(library.photos[number]))
+        badges = [state] if state else [HAS_MASK] if library.is_finished(number) else []
+        return [*badges, FLAGGED] if library.is_flagged(number) else badges
 
 
 class PhotosPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, advisor: Advisor, actions: Mapping[str, QAction]) -> None:
         super().__init__("Photos")
-        self._library = library = session.library
-        self._model = PhotoList(library)
-        self.list = QListView()
+        self._session = session
+        self._advisor = advisor
+        self._model = QStringListModel()
+        self.filter, self.order = _choice("Show", list(FILTERS)), _choice("Order", list(Order))
+        self.list = QListView(isWrapping=True, flow=QListView.Flow.LeftToRight)
         prepare_list(self.list, "Photos")
+        self.list.setResizeMode(QListView.ResizeMode.Adjust)
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.list.setItemDelegate(PhotoDelegate(session, self.list))
         self.list.setModel(self._model)
-        self._count = text_label()
-        self.column.addWidget(self.list)
-        self.column.addWidget(self._count)
-        self.list.selectionModel().currentChanged.connect(self._chosen)
-        session.project_changed.connect(self._reset)
-        library.selected.connect(lambda: self.list.setCurrentIndex(self._model.index(library.index)))
-        library.reviews_changed.connect(self._show_states)
+        self.count = text_label(wrap=True)
+        footer = side_by_side(self.count, action_button(actions["next_unfinished"], named=False))
+        for widget in (self.filter, self.order, self.list, footer):
+            self.column.addWidget(widget)
+        self.filter.textActivated.connect(session.queue.set_filter)
+        self.order.textActivated.connect(self._sort)
+        self.list.pressed.connect(self._chosen)
+        self.list.verticalScrollBar().valueChanged.connect(self._scrolled)
+        session.queue.changed.connect(self._fill)
+        session.library.selected.connect(self._show_selection)
+        session.library.reviews_changed.connect(self._show_states)
+        session.thumbnails.arrived.connect(self.list.viewport().update)
 
     def _chosen(self, index: QModelIndex) -> None:
-        if index.row() != self._library.index:
-            self._library.select(index.row())
+        if index.row() != self._session.queue.row:
+            self._session.library.select(self._session.queue.rows[index.row()])
 
-    def _reset(self) -> None:
-        self._model.beginResetModel()
-        self._model.endResetModel()
+    def _sort(self, order: str) -> None:
+        """The box shows the order of the strip, so it changes only once the sorting is done."""
+        self.order.setCurrentText(self._session.queue.order)
+        self._advisor.sort(Order(order))
+
+    def _scrolled(self) -> None:
+        self._session.thumbnails.drop_waiting()
+        self.list.viewport().update()
+
+    def _fill(self) -> None:
+        queue, photos = self._session.queue, self._session.library.photos
+        self._model.setStringList([photos[index].name for index in queue.rows])
+        self.filter.setCurrentText(queue.filter)
+        self.order.setCurrentText(queue.order)
+        if queue.order is Order.NAME:
+            self._show_selection()
         self._show_states()
 
+    def _show_selection(self) -> None:
+        self.list.setCurrentIndex(self._model.index(self._session.queue.row))
+
     def _show_states(self) -> None:
-        done = list(self._library.reviews.values()).count(Review.DONE)
-        self._count.setText(f"{done:,} of {len(self._library.photos):,} accepted")
+        library = self._session.library
+        reviews = list(library.reviews.values())
+        done = (
+            reviews.count(Review.DONE)
+            + len(library.labelled)
+            - len(library.labelled & library.reviews.keys())
+        )
+        none = "" if self._session.queue.rows else "None to show. "
+        self.count.setText(f"{none}{done:,} of {len(library.photos):,} done")
         self.list.viewport().update()
+
+
+def _choice(name: str, items: list[str]) -> QComboBox:
+    box = QComboBox(accessibleName=name, toolTip=name, focusPolicy=Qt.FocusPolicy.NoFocus)
+    box.addItems(items)
+    return box

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from scenebrush.arrays import UNLABELLED
+from scenebrush.projects import IGNORED
 from scenebrush_labeler.panels.parts import text_label
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.tools.toolbox import Toolbox
@@ -21,7 +22,7 @@ class StatusLine(QStatusBar):
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.hint.setIndent(8)
         self.addWidget(self.hint, 1)
-        for label, width in ((self.under, 220), (self.zoom, 56), (self.saving, 80)):
+        for label, width in ((self.under, 250), (self.zoom, 56), (self.saving, 80)):
             label.setFixedWidth(width)
             label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             label.setIndent(8)
@@ -40,12 +41,18 @@ class StatusLine(QStatusBar):
 
     def show_pixel(self, pixel: tuple[int, int] | None) -> None:
         photo = self._session.photo
+        if photo and pixel and photo.work.ignored[pixel[::-1]] == IGNORED:
+            self.under.setText("Ignored")
+            return
         if not (photo and pixel) or (label := photo.work.labels[pixel[::-1]]) == UNLABELLED:
             self.under.clear()
             return
         evidence = photo.work.evidence
         sources = (("painted", evidence.strokes), ("accepted", evidence.base))
         source = next((name for name, layer in sources if layer[pixel[::-1]] != UNLABELLED), "predicted")
+        if source == "predicted" and photo.beliefs:
+            confidence = photo.beliefs.confidence(pixel[0] / photo.shape[1], pixel[1] / photo.shape[0], label)
+            source += f", {confidence:.0%}"
         self.under.setText(f"{self._session.classes[label].name} ({source})")
 
     def show_zoom(self, scale: float) -> None:

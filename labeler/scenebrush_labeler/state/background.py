@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QThread, Signal
 
 from scenebrush.errors import Cancelled, ScenebrushError
 
@@ -16,6 +16,14 @@ Failed = Callable[[Exception], object]
 
 def ignore(*_: object) -> None:
     """The callback for a result that nobody needs."""
+
+
+def wait_while(condition: Callable[[], bool], user_input: bool = False) -> None:
+    """The window goes on drawing. Keys and clicks wait their turn, unless `user_input`."""
+    flags = QEventLoop.ProcessEventsFlag
+    while condition():
+        QCoreApplication.processEvents(flags.AllEvents if user_input else flags.ExcludeUserInputEvents)
+        QThread.msleep(2)
 
 
 class Background(QObject):

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from scenebrush.arrays import Box
+from scenebrush_labeler.edits import Predict
 from scenebrush_labeler.state.history import new_version
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.workers import Worker
-from scenebrush_labeler.workers.interactive import NO_CHANGE, Answer, Interactive, ModelFile
+from scenebrush_labeler.workers.interactive import NO_CHANGE, Answer, Beliefs, Interactive
+from scenebrush_labeler.workers.model_file import ModelFile
 
 Found = Callable[[OpenPhoto, Box | None], object]
 
@@ -17,6 +19,7 @@ class Corrector(QObject):
     ready = Signal()
     settled = Signal(OpenPhoto, object)
     """A photo, and the box in which its labels changed or None."""
+    beliefs_changed = Signal()
     busy_changed = Signal()
     failed = Signal(str)
 
@@ -28,6 +31,8 @@ class Corrector(QObject):
         self._model = model
         self._photos: list[OpenPhoto] = []
         self._question: tuple[OpenPhoto, Found] | None = None
+        self._shown: OpenPhoto | None = None
+        self._studied: object = None
         worker.submit(Interactive.warm_up, done=self._warmed_up, failed=self._warmed_up)
 
     @property
@@ -42,6 +47,12 @@ class Corrector(QObject):
         if not self.busy:
             self._next()
 
+    def show(self, photo: OpenPhoto | None) -> None:
+        """Name the photo on screen, whose beliefs are fetched when there is nothing else to do."""
+        self._shown, self._studied = photo, None
+        if not self.busy:
+            self._next()
+
     def find_doubt(self, photo: OpenPhoto, found: Found) -> None:
         """Ask for the most uncertain region. A newer question replaces one that still waits."""
         self._question = (photo, found)
@@ -51,7 +62,7 @@ class Corrector(QObject):
         """Drop all that waits, and any answer that is on its way."""
         for photo in self._photos:
             photo.history.version = new_version()
-        self._photos, self._question = [], None
+        self._photos, self._question, self._shown = [], None, None
 
     def _warmed_up(self, error: Exception | None) -> None:
         if error:
@@ -62,12 +73,19 @@ class Corrector(QObject):
 
     def _next(self) -> None:
         self._photos = [photo for photo in self._photos if photo.history.pending]
-        self.busy = bool(self._photos or self._question)
+        shown = self._shown
+        subject = shown and shown.project.classes and (self._model(), shown.project.classes)
+        self.busy = True
         if self._photos:
             self._correct(self._photos[0])
         elif self._question:
             self._ask(*self._question)
             self._question = None
+        elif shown and subject and subject != self._studied:
+            self._studied = subject
+            self._study(shown)
+        else:
+            self.busy = False
         self.busy_changed.emit()
 
     def _correct(self, photo: OpenPhoto) -> None:
@@ -75,6 +93,8 @@ class Corrector(QObject):
 
         def done(answer: Answer) -> None:
             if photo.history.version == scene.version:
+                if isinstance(edit, Predict):
+                    photo.predicted_by = scene.model
                 self.settled.emit(photo, photo.settle(answer, next_version))
             self._next()
 
@@ -90,8 +110,17 @@ class Corrector(QObject):
             found(photo, box)
             self._next()
 
-        def failed(error: Exception) -> None:
-            self.failed.emit(str(error))
+        scene = photo.scene(self._model())
+        self._worker.submit(Interactive.most_uncertain, scene, done=done, failed=self._go_on)
+
+    def _study(self, photo: OpenPhoto) -> None:
+        def done(beliefs: Beliefs | None) -> None:
+            photo.beliefs = beliefs
+            self.beliefs_changed.emit()
             self._next()
 
-        self._worker.submit(Interactive.most_uncertain, photo.scene(self._model()), done=done, failed=failed)
+        self._worker.submit(Interactive.beliefs, photo.scene(self._model()), done=done, failed=self._go_on)
+
+    def _go_on(self, error: Exception) -> None:
+        self.failed.emit(str(error))
+        self._next()

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 
 from scenebrush.arrays import Box, Mask
 from scenebrush.projects import LAYERS, Work
-from scenebrush_labeler.edits import NOWHERE, Accept, Assign, Edit, Predict, Reject, Unclick
+from scenebrush_labeler.edits import NOWHERE, Accept, Adopt, Assign, Edit, Predict, Reject, Unclick
 from scenebrush_labeler.state.patch import Patch
 
 new_version = itertools.count().__next__
@@ -134,7 +134,7 @@ class History:
             edit = entry.edit
             if entry in rewound or isinstance(edit, Rewind):
                 continue
-            if isinstance(edit, Accept):
+            if isinstance(edit, Accept | Adopt):
                 break
             if isinstance(edit, Assign | Reject) and (edit.x, edit.y) == (x, y):
                 return [Rewind(entries[index:]), *reversed(later)]
@@ -143,17 +143,19 @@ class History:
             later.append(edit)
         return [Unclick(x, y), Predict()]
 
-    def drop_predictions(self, work: Work) -> None:
+    def drop_predictions(self, work: Work) -> Box | None:
         """Forget predictions that are still to come, so that they do not replace what is on screen."""
         dropped = [entry for entry in self.pending if isinstance(entry.edit, Predict)]
         if not dropped:
-            return
+            return None
+        touched = self.pending_box
         with self.without_pending(work):
             self.pending = [entry for entry in self.pending if entry not in dropped]
         steps = ([entry for entry in step if entry not in dropped] for step in self.done)
         self.done = [step for step in steps if step]
         self.version = new_version()
         self._settle_finished()
+        return touched
 
     def settle(self, work: Work, box: Box, layers: dict[str, Mask], version: int) -> Box | None:
         """Take the worker's answer to the first pending edit: the new `layers` within `box`."""

@@ -1,7 +1,7 @@
 """The project's model: live learning, thorough training, and whether it is up to date."""
 
-from collections.abc import Callable, Sequence
-from enum import Enum, auto
+from collections.abc import Callable
+from enum import Enum
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,22 +10,23 @@ from PySide6.QtCore import QObject, Signal
 
 from scenebrush.errors import Cancelled
 from scenebrush.projects import Project, fingerprint
-from scenebrush_labeler.locations import STARTER_MODEL, starter_classes
+from scenebrush_labeler.locations import STARTER_KEY, STARTER_MODEL
 from scenebrush_labeler.state.autosave import Autosave
 from scenebrush_labeler.state.background import ignore
 from scenebrush_labeler.state.history import new_version
 from scenebrush_labeler.state.workers import Worker
-from scenebrush_labeler.workers.interactive import ModelFile
+from scenebrush_labeler.workers.model_file import CURRENT, TRAINED, ModelFile
 from scenebrush_labeler.workers.process import Report
 from scenebrush_labeler.workers.trainer import Trainer
 
-TRAINED, CURRENT = "trained.model", "current.model"
-
 
 class Job(Enum):
-    LEARN = auto()
-    TRAIN = auto()
-    SUGGEST = auto()
+    LEARN = "Learning from your labels…"
+    TRAIN = "Training thoroughly…"
+    SUGGEST = "Looking for the most useful photo…"
+    SORT = "Sorting the photos…"
+    MEASURE = "Measuring quality…"
+    LABEL = "Labelling all photos…"
 
 
 class Learning(QObject):
@@ -46,14 +47,15 @@ class Learning(QObject):
         self._autosave = autosave
         self._project: Project | None = None
         self._start: ModelFile | None = None
-        self._learned_from = self._masks = ""
+        self._learned_from = self.masks = ""
+        """The fingerprint of the masks as they are now."""
         self._waiting: dict[Job, Callable[[Project], None]] = {}
         self._cancel: Callable[[], None] = ignore
-        autosave.saved.connect(self._check_masks)
+        autosave.saved.connect(self.check_masks)
 
     @property
     def out_of_date(self) -> bool:
-        return self.model is not None and self._masks != self._learned_from
+        return self.model is not None and self.masks != self._learned_from
 
     @property
     def is_starter(self) -> bool:
@@ -61,7 +63,7 @@ class Learning(QObject):
 
     @property
     def is_long_job(self) -> bool:
-        return self.wants(Job.TRAIN) or self.wants(Job.SUGGEST)
+        return any(self.wants(job) for job in Job if job is not Job.LEARN)
 
     def wants(self, job: Job) -> bool:
         return job is self.job or job in self._waiting
@@ -74,18 +76,19 @@ class Learning(QObject):
         self._project, self.obstacle = project, ""
         self.model = self._start = None
         if project:
-            starter = STARTER_MODEL if set(starter_classes().names) <= set(project.classes.names) else None
+            from_starter = any(each.key.startswith(STARTER_KEY) for each in project.classes)
+            starter = STARTER_MODEL if from_starter else None
             self._start = _model_file(project.stored(TRAINED)) or _model_file(starter)
             self.model = _model_file(project.stored(CURRENT)) or self._start
-            self._learned_from = self._masks = project.learned_from
-            self._check_masks()
+            self._learned_from = self.masks = project.learned_from
+            self.check_masks()
         self.changed.emit()
 
     def set_live(self, live: bool) -> None:
         self.live = live
         if not live:
             self._waiting.pop(Job.LEARN, None)
-        elif self._masks != self._learned_from:
+        elif self.masks != self._learned_from:
             self.learn()
         self.changed.emit()
 
@@ -96,11 +99,18 @@ class Learning(QObject):
     def train(self) -> None:
         self._want(Job.TRAIN, self._train)
 
-    def suggest_photo(self, photos: Sequence[Path], found: Callable[[Path], object]) -> None:
-        self._want(
-            Job.SUGGEST,
-            lambda project: self._submit(project, found, Trainer.most_useful_photo, self.model, photos),
-        )
+    def ask(
+        self, job: Job, done: Callable[[Any], object], call: Callable[[Project], tuple[Any, ...]]
+    ) -> None:
+        """Queue a job. When its turn comes, `call` gives the `Trainer`'s method and its arguments."""
+        self._want(job, lambda project: self._submit(project, done, *call(project)))
+
+    def model_loaded(self) -> None:
+        """Take up the model that has been put in the store. It counts as up to date."""
+        assert self._project
+        self._start = _model_file(self._project.store / TRAINED)
+        self._learned(self._project, self.masks)
+        self.changed.emit()
 
     def cancel(self) -> None:
         self._waiting.clear()
@@ -120,15 +130,14 @@ class Learning(QObject):
 
     def _learn(self, project: Project) -> None:
         learned = partial(self._learned, project)
-        self._submit(project, learned, Trainer.learn, project.dataset, self._start, project.store / CURRENT)
+        self._submit(project, learned, Trainer.learn, project.dataset, self._start, project.store)
 
     def _train(self, project: Project) -> None:
         def trained(masks: str) -> None:
             self._start = _model_file(project.store / TRAINED)
             self._learned(project, masks)
 
-        store = project.store
-        self._submit(project, trained, Trainer.train, project.dataset, store / TRAINED, store / CURRENT)
+        self._submit(project, trained, Trainer.train, project.dataset, project.store)
 
     def _submit(self, project: Project, done: Callable[[Any], object], *job: Any) -> None:
         def end(callback: Callable[[Any], object], result: Any) -> None:
@@ -146,7 +155,7 @@ class Learning(QObject):
         self.model, self.obstacle = _model_file(project.store / CURRENT), ""
         self._learned_from = project.learned_from = masks
         self._autosave.request(project.save_settings)
-        self.model_changed.emit(self.job is Job.TRAIN)
+        self.model_changed.emit(self.job is not Job.LEARN)
 
     def _failed(self, error: Exception) -> None:
         if isinstance(error, Cancelled):
@@ -160,12 +169,12 @@ class Learning(QObject):
         self.report = report
         self.changed.emit()
 
-    def _check_masks(self) -> None:
+    def check_masks(self) -> None:
         project = self._project
 
         def checked(masks: str) -> None:
             if project is self._project:
-                self._masks = masks
+                self.masks = masks
                 self._learned_from = self._learned_from or masks
                 self.changed.emit()
 

@@ -1,5 +1,6 @@
 """The open project, and which of its photos is on screen."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -8,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from scenebrush.errors import Cancelled, ScenebrushError
 from scenebrush.projects import Project, Review
-from scenebrush_labeler.locations import starter_classes
+from scenebrush_labeler.locations import starter_classes, with_starter_keys
 from scenebrush_labeler.state.background import Background, ignore
 from scenebrush_labeler.state.history import History
 from scenebrush_labeler.state.photo import OpenPhoto
@@ -23,6 +24,8 @@ def read_project(path: Path) -> Project:
         raise ScenebrushError(f"There are no photos in {path}. Open a folder that has some, or one photo.")
     if project.is_new:
         project.set_classes(starter_classes())
+    elif not project.has_store and set(starter_classes().names) <= set(project.classes.names):
+        project.set_classes(with_starter_keys(project.classes))
     return project
 
 
@@ -31,6 +34,10 @@ class Library(QObject):
     """`index` has changed; its photo may still be loading."""
     photo_changed = Signal()
     reviews_changed = Signal()
+    scanned = Signal(object)
+    """The photos that have a mask."""
+    edited = Signal(Path)
+    prefetched = Signal()
 
     def __init__(self, scratch: Path) -> None:
         super().__init__()
@@ -43,8 +50,12 @@ class Library(QObject):
         self.reviews: dict[Path, Review] = {}
         self.labelled: set[Path] = set()
         """The photos that had a mask, and no stored work, when the project was opened."""
+        self.ahead: list[OpenPhoto] = []
+        """The next photos, loaded before they are asked for."""
+        self._wanted: list[Path] = []
+        self._left: OpenPhoto | None = None
         self.loader = Background()
-        self._scanner = Background()
+        self.scanner = Background()
         self._scratch = scratch
         self._request = object()
         self._in_memory: WeakValueDictionary[Path, OpenPhoto] = WeakValueDictionary()
@@ -55,9 +66,10 @@ class Library(QObject):
         return self.project.dataset.photos if self.project else ()
 
     def open(self, project: Project, first: Path | None = None) -> None:
-        self.project, self.photo = project, None
-        self.reviews, self.labelled, self._histories = {}, set(), {}
-        self._in_memory.clear()
+        self.project = project
+        self.reviews, self.labelled = {}, set()
+        self.forget_history()
+        self.put_away()
         self.index = self.photos.index(first) if first in self.photos else 0
 
     def select(self, index: int) -> None:
@@ -65,19 +77,36 @@ class Library(QObject):
             return
         self.index, self.loading = index, True
         request = self._request = object()
-        project, path = self.project, self.photos[index]
-        history = self._histories.get(path)
+        path = self.photos[index]
         self.selected.emit()
-
-        def load() -> OpenPhoto:
-            if request is not self._request:
-                raise Cancelled
-            return OpenPhoto(project, path, self._scratch, history)
-
-        if photo := self._in_memory.get(path):  # its edits or its save are still under way
-            self._show(request, photo)
+        show = partial(self._show, request)
+        if photo := self._in_memory.get(path):
+            show(photo)
         else:
-            self.loader.run(load, partial(self._show, request), partial(self._show, request))
+            self.loader.run(self._loading(path, lambda: request is self._request), show, show)
+
+    def prefetch(self, indices: Sequence[int]) -> None:
+        self._wanted = [self.photos[index] for index in indices]
+        self.ahead = [photo for photo in self.ahead if photo.path in self._wanted]
+        for path in self._wanted:
+            self.loader.run(self._loading(path, partial(self._is_wanted, path)), self._prefetched, ignore)
+
+    def reload(self, photo: OpenPhoto) -> None:
+        """Read an untouched photo's files again."""
+        self._in_memory.pop(photo.path, None)
+        if photo is self.photo:
+            self.select(self.index)
+        self.scan()
+
+    def put_away(self) -> None:
+        """Let go of every photo in memory. They must have been saved."""
+        self.photo = self._left = None
+        self.ahead, self._wanted, self._in_memory = [], [], WeakValueDictionary()
+        self.loading, self._request = True, object()
+        self.photo_changed.emit()
+
+    def forget_history(self) -> None:
+        self._histories = {}
 
     def scan(self) -> None:
         """Find the state of every photo, in the background."""
@@ -88,14 +117,24 @@ class Library(QObject):
                 self.labelled = set(found[1]) - set(found[0]) - set(self.reviews)
                 self.reviews = found[0] | self.reviews
                 self.reviews_changed.emit()
+                self.scanned.emit(found[1])
 
         if project:
-            self._scanner.run(lambda: (project.reviews(), project.dataset.labelled()), scanned, ignore)
+            self.scanner.run(lambda: (project.reviews(), project.dataset.labelled()), scanned, ignore)
 
-    def unlabelled(self) -> list[Path]:
-        """The photos that nobody has worked on."""
-        untouched = (photo for photo in self.photos if photo not in self.labelled)
-        return [photo for photo in untouched if self.review(photo) is Review.UNTOUCHED]
+    def is_untouched(self, photo: Path) -> bool:
+        return self.review(photo) is Review.UNTOUCHED and photo not in self.labelled
+
+    def is_finished(self, index: int) -> bool:
+        """Whether the photo is accepted, or came with a mask that has not been corrected."""
+        photo = self.photos[index]
+        return self.review(photo) is not Review.IN_PROGRESS and not self.is_untouched(photo)
+
+    def is_flagged(self, index: int) -> bool:
+        project = self.project
+        return bool(
+            project and project.flagged and project.dataset.name_of(self.photos[index]) in project.flagged
+        )
 
     def review(self, photo: Path) -> Review:
         return self.reviews.get(photo, Review.UNTOUCHED)
@@ -109,24 +148,53 @@ class Library(QObject):
                 break
             del self._histories[next(iter(self._histories))]
         self._histories[photo.path] = photo.history
+        self.edited.emit(photo.path)
         if self.review(photo.path) is not photo.work.review:
             self.reviews[photo.path] = photo.work.review
             self.reviews_changed.emit()
 
     def close(self) -> None:
         self.loader.close()
-        self._scanner.close()
+        self.scanner.close()
+
+    def _loading(self, path: Path, wanted: Callable[[], bool]) -> Callable[[], OpenPhoto]:
+        """A job for the loader. A photo is in memory only once, so that no change to it can be missed."""
+        project, history, in_memory = self.project, self._histories.get(path), self._in_memory
+        assert project
+
+        def load() -> OpenPhoto:
+            if not wanted() or in_memory is not self._in_memory:
+                raise Cancelled
+            photo = in_memory.get(path) or OpenPhoto(project, path, self._scratch, history)
+            if not photo.problem:
+                in_memory[path] = photo
+            return photo
+
+        return load
+
+    def _is_wanted(self, path: Path) -> bool:
+        return path in self._wanted
+
+    def _prefetched(self, photo: OpenPhoto) -> None:
+        if (
+            self._in_memory.get(photo.path) is photo
+            and photo.path in self._wanted
+            and photo not in self.ahead
+        ):
+            self.ahead.append(photo)
+            self.prefetched.emit()
 
     def _show(self, request: object, result: OpenPhoto | Exception) -> None:
         if request is not self._request:
             return
         left = self.photo
-        if left and left is not result and not left.touched:
-            left.change(left.history.drop_predictions)
+        if left and left is not result:
+            self._left, left.follows_model = left, not left.touched
+            if not left.touched:
+                left.change(left.history.drop_predictions)
         self.loading = False
         if isinstance(result, OpenPhoto):
             self.photo, self.problem = result, ""
-            self._in_memory[result.path] = result
         else:
             self.photo, self.problem = None, str(result)
         self.photo_changed.emit()

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import cv2
 
-from scenebrush.arrays import Box, Image
+from scenebrush.arrays import Box, Image, Mask
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_image
 from scenebrush.projects import Project, Work
-from scenebrush_labeler.state.history import History
-from scenebrush_labeler.workers.interactive import Answer, ModelFile, Scene
+from scenebrush_labeler.state.history import History, new_version
+from scenebrush_labeler.workers.interactive import Answer, Beliefs, Scene
+from scenebrush_labeler.workers.model_file import ModelFile
 from scenebrush_labeler.workers.shared import SharedPhoto
 
 SMALLEST_LEVEL = 512
@@ -38,11 +39,15 @@ class OpenPhoto:
         """Whether its labels are project data, and no longer only a prediction."""
         self.follows_model = not self.touched
         """Whether a newer model refreshes its prediction unasked."""
+        self.predicted_by: ModelFile | None = None
+        self.forecast_asked_of: ModelFile | None = None
+        self.beliefs: Beliefs | None = None
 
-        self._shared = SharedPhoto.create(scratch, image, self.work)
-        weakref.finalize(self, _remove, self._shared.path)
-        self._mirror = self._shared.map()
+        self.shared = SharedPhoto.create(scratch, image, self.work)
+        weakref.finalize(self, _remove, self.shared.path)
+        self._mirror = self.shared.map()
         self._unshared: Box | None = None
+        self._uncopied: Box | None = None
         self._changing = threading.Lock()
         self._changes = self._saved_changes = 0
         self.pyramid = _pyramid(self._mirror.image)
@@ -53,19 +58,26 @@ class OpenPhoto:
         with self._changing:
             box = action(self.work)
             self._changes += 1
+            self._note_uncopied(box)
         if box:
             self._unshared = box.joined(self._unshared or box)
         return box
 
+    def take_prediction(self, labels: Mask, model: ModelFile) -> None:
+        """For a photo that is untouched and has no edit pending."""
+        self.work.labels, self._unshared = labels, Box.whole(self.shape)
+        self.predicted_by, self.history.version = model, new_version()
+
     def scene(self, model: ModelFile | None) -> Scene:
         """Share the state before the pending edits. The worker must be idle."""
         with self._changing, self.history.without_pending(self.work):
+            self._note_uncopied(self.history.pending_box)
             if box := self._unshared:
                 for name, shared in self._mirror.layers.items():
                     shared[box.slices] = self.work.layers[name][box.slices]
             clicks = list(self.work.evidence.clicks)
         self._unshared = self.history.pending_box
-        return Scene(self._shared, self.history.version, clicks, self.project.classes, model)
+        return Scene(self.shared, self.history.version, clicks, self.project.classes, model)
 
     def settle(self, answer: Answer, version: int) -> Box | None:
         layers = {name: self._mirror.answer[name][answer.box.slices] for name in answer.layers}
@@ -75,10 +87,21 @@ class OpenPhoto:
         with self._changing:
             if self._changes == self._saved_changes:
                 return []
-            work, changes = self.work.copy(), self._changes
+            self._uncopied = None
+        work = self.work.copy()  # without the lock, or a stroke would wait for it
+        with self._changing:
+            if box := self._uncopied:
+                for name, layer in work.layers.items():
+                    layer[box.slices] = self.work.layers[name][box.slices]
+            work.evidence.clicks, work.review = list(self.work.evidence.clicks), self.work.review
+            changes = self._changes
         kept = self.project.save(self.path, work)
         self.history.checksum, self._saved_changes = work.checksum(), changes
         return kept
+
+    def _note_uncopied(self, box: Box | None) -> None:
+        if box:
+            self._uncopied = box.joined(self._uncopied or box)
 
 
 def _pyramid(image: Image) -> list[Image]:

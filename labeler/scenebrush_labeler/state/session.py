@@ -4,20 +4,28 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QDeadlineTimer, QEventLoop, QObject, QThread, Signal
+from PySide6.QtCore import QDeadlineTimer, QObject, Signal
 
-from scenebrush.arrays import UNLABELLED, Box
+from scenebrush.arrays import UNLABELLED, Box, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.errors import ScenebrushError
 from scenebrush.projects import Project, Review, Work
-from scenebrush_labeler.edits import Accept, Edit, Predict
+from scenebrush_labeler.edits import Accept, Adopt, Edit, Predict
 from scenebrush_labeler.state.autosave import Autosave
-from scenebrush_labeler.state.background import ignore
+from scenebrush_labeler.state.background import wait_while
+from scenebrush_labeler.state.chore import Chore
+from scenebrush_labeler.state.class_editor import ClassEditor
 from scenebrush_labeler.state.corrector import Corrector
+from scenebrush_labeler.state.counts import Counts
 from scenebrush_labeler.state.history import Step
+from scenebrush_labeler.state.layers import Layers
 from scenebrush_labeler.state.learning import Learning
 from scenebrush_labeler.state.library import Library
+from scenebrush_labeler.state.lookahead import Lookahead
 from scenebrush_labeler.state.photo import OpenPhoto
+from scenebrush_labeler.state.queue import Queue
+from scenebrush_labeler.state.thumbnails import Thumbnails
+from scenebrush_labeler.state.watcher import Watcher
 from scenebrush_labeler.state.workers import Workers
 
 SPREAD_WAIT_MS = 3000
@@ -29,7 +37,6 @@ class Session(QObject):
     label_changed = Signal()
     labels_changed = Signal(object)
     """The box of the current photo to redraw, or None if only its history has changed."""
-    doubt_found = Signal(object)
     notice = Signal(str)
     """Something that the user must know, and that stays until it is dismissed."""
     remark = Signal(str)
@@ -38,15 +45,25 @@ class Session(QObject):
         super().__init__()
         self.label = 0
         """The class that the tools give."""
+        self.workers = workers
+        self.layers = Layers()
+        self.chore = Chore()
+        self.class_editor = ClassEditor(self)
         self.library = Library(workers.scratch)
         self.autosave = Autosave()
         self.learning = Learning(workers.trainer, self.autosave)
         self.corrector = Corrector(workers.interactive, lambda: self.learning.model)
         self.library.photo_changed.connect(self._photo_changed)
+        self.queue = Queue(self.library)
+        self.lookahead = Lookahead(self.library, self.queue, self.learning, self.corrector, workers.assistant)
+        self.counts = Counts(self.library, self.autosave)
+        self.thumbnails = Thumbnails(self.library)
+        self._watcher = Watcher(self.library, self.autosave.disk)
+        self._watcher.found.connect(self._changed_elsewhere)
         self.learning.model_changed.connect(self._model_changed)
         self.corrector.ready.connect(self.learning.warm_up)
         self.corrector.settled.connect(self._changed)
-        for signal in (self.autosave.notice, self.learning.notice, self.corrector.failed):
+        for signal in (self.autosave.notice, self.learning.notice, self.corrector.failed, self.chore.failed):
             signal.connect(self.notice)
 
     @property
@@ -61,36 +78,79 @@ class Session(QObject):
     def classes(self) -> ClassList:
         return self.project.classes if self.project else ClassList()
 
+    @property
+    def can_undo(self) -> bool:
+        return self.class_editor.undo_is_next or bool(self.photo and self.photo.history.done)
+
+    @property
+    def can_redo(self) -> bool:
+        return self.class_editor.redo_is_next or bool(self.photo and self.photo.history.undone)
+
     def open(self, project: Project, first: Path | None = None) -> None:
         """Replace the open project, after `finish`. If that is not possible, the open one stays."""
         if self.project and self.project.store == project.store:
             self.project.unlock()
-        if project.has_store and not self._lock(project):
+        if project.has_store and not self.lock(project):
             return
         self._leave(project)
         self.library.open(project, first)
         self.learning.open(project)
         self.label = 0
+        self.queue.reset()
         self.project_changed.emit()
         self.classes_changed.emit()
         self.library.select(self.library.index)
         self.library.scan()
 
+    def lock(self, project: Project | None = None) -> bool:
+        """Become the writer of the open project, or of another, or else say why not."""
+        project = project or self.project
+        try:
+            if project:
+                project.lock()
+        except ScenebrushError as error:
+            self.notice.emit(str(error))
+            return False
+        return project is not None
+
     def finish(self) -> bool:
         """Let corrections spread, for a moment, and save everything. False if saving failed."""
         patience = QDeadlineTimer(0 if self.corrector.warming_up else SPREAD_WAIT_MS)
-        _wait_while(lambda: self.corrector.has_corrections and not patience.hasExpired())
+        wait_while(lambda: self.corrector.has_corrections and not patience.hasExpired())
         self.autosave.flush()
         while self.autosave.unsaved:
-            _wait_while(lambda: self.autosave.writing)
+            wait_while(lambda: self.autosave.writing)
             if self.autosave.error:
                 return False
             self.autosave.flush()
         return True
 
+    def put_away(self) -> bool:
+        """Save, and let go of all photos, so that their files can be rewritten. False if saving failed."""
+        if not self.finish():
+            self.notice.emit(f"Your latest changes must be saved first. {self.autosave.error}")
+            return False
+        self.corrector.abandon()
+        self.learning.cancel()
+        self.library.put_away()
+        self.label = 0
+        return True
+
+    def take_out(self, keep_history: bool) -> None:
+        """Go on after `put_away`, with the files as they are now."""
+        if not keep_history:
+            self.library.forget_history()
+        self.classes_changed.emit()
+        self.library.select(self.library.index)
+        self.library.scan()
+        self.learning.check_masks()
+        if self.learning.model:
+            self.learning.learn()
+
     def close(self) -> None:
         self.library.close()
-        self.autosave.disk.close()
+        for thread in (self.autosave.disk, self.counts.reader, self.thumbnails.reader):
+            thread.close()
         self._leave(None)
 
     def save_now(self) -> None:
@@ -103,18 +163,6 @@ class Session(QObject):
             self.label = label
             self.label_changed.emit()
 
-    def add_class(self, name: str) -> None:
-        if not (self.project and self._lock(self.project)):
-            return
-        try:
-            self.project.set_classes(self.classes.added(name.strip()))
-        except ScenebrushError as error:
-            self.notice.emit(str(error))
-            return
-        self.autosave.request(self.project.save_settings)
-        self.label = len(self.classes) - 1
-        self.classes_changed.emit()
-
     def clear_classes(self) -> None:
         """Start a new project with an empty list in place of the starter model's classes."""
         if self.project and self.project.is_new:
@@ -126,6 +174,7 @@ class Session(QObject):
         photo = photo or self.photo
         if photo and self._may_change(photo):
             photo.touched = True
+            self.class_editor.labels_edited()
             self._step(photo, partial(photo.history.do, edits=edits), any(edit.teaches for edit in edits))
 
     def remove_click(self, x: int, y: int) -> None:
@@ -144,41 +193,26 @@ class Session(QObject):
             self.remark.emit("There is nothing to accept yet.")
             return
         photo.change(photo.history.drop_predictions)
-        self.edit(Accept())
-        self.remark.emit(f"Accepted {photo.path.name}.")
-        self.library.select(self.library.index + 1)
+        unseen = self.layers.unseen(self.classes)
+        self.edit(Accept(unseen))
+        self.remark.emit(f"Accepted {photo.path.name}{', without the hidden predictions' if unseen else ''}.")
+        self.queue.move(1)
 
     def undo(self) -> None:
-        if self.photo and self.photo.history.done:
+        if self.class_editor.undo_is_next:
+            self.class_editor.undo()
+        elif self.photo and self.photo.history.done:
             self._step(self.photo, self.photo.history.undo, _teaches(self.photo.history.done[-1]))
 
     def redo(self) -> None:
-        if self.photo and self.photo.history.undone:
+        if self.class_editor.redo_is_next:
+            self.class_editor.redo()
+        elif self.photo and self.photo.history.undone:
             self._step(self.photo, self.photo.history.redo, _teaches(self.photo.history.undone[-1]))
 
     def train(self) -> None:
-        if self.project and self._lock(self.project):
+        if self.lock():
             self.learning.train()
-
-    def suggest_region(self) -> None:
-        def found(photo: OpenPhoto, box: Box | None) -> None:
-            if box is None:
-                self.remark.emit("No part of this photo stands out as uncertain.")
-            elif photo is self.photo:
-                self.doubt_found.emit(box)
-
-        if self.photo:
-            self.corrector.find_doubt(self.photo, found)
-
-    def suggest_photo(self) -> None:
-        def found(path: Path) -> None:
-            self.remark.emit(f"The model has most to learn from {path.name}.")
-            self.library.select(self.library.photos.index(path))
-
-        if photos := self.library.unlabelled():
-            self.learning.suggest_photo(photos, found)
-        else:
-            self.remark.emit("Every photo has labels.")
 
     def _step(self, photo: OpenPhoto, action: Callable[[Work], Box | None], teaches: bool) -> None:
         self._changed(photo, photo.change(action))
@@ -195,14 +229,20 @@ class Session(QObject):
             self.labels_changed.emit(box)
 
     def _photo_changed(self) -> None:
-        if not self.photo:
-            return
-        if self.photo.problem:
-            self.notice.emit(self.photo.problem)
-        elif not self.photo.touched:
-            self._refresh(self.photo)
-        elif self.classes:
-            self.corrector.find_doubt(self.photo, ignore)  # gets the worker ready for the first click
+        photo = self.photo
+        if photo and photo.problem:
+            self.notice.emit(photo.problem)
+        elif photo and not photo.touched and photo.predicted_by != self.learning.model:
+            self._refresh(photo)
+        self.corrector.show(photo)
+
+    def _changed_elsewhere(self, photo: OpenPhoto, mask: Mask) -> None:
+        if photo.touched:
+            self.edit(Adopt(mask), photo=photo)
+        else:
+            self.library.reload(photo)
+        undo = " Undo brings yours back." if photo.touched else ""
+        self.notice.emit(f"Another program changed the mask of {photo.path.name}.{undo}")
 
     def _model_changed(self, asked_for: bool) -> None:
         photo = self.photo
@@ -220,19 +260,12 @@ class Session(QObject):
         elif not self.classes:
             self.remark.emit("Add a class first.")
         else:
-            return photo.project is self.project and self._lock(photo.project)
+            return photo.project is self.project and self.lock()
         return False
-
-    def _lock(self, project: Project) -> bool:
-        try:
-            project.lock()
-        except ScenebrushError as error:
-            self.notice.emit(str(error))
-            return False
-        return True
 
     def _leave(self, successor: Project | None) -> None:
         self.corrector.abandon()
+        self.class_editor.forget()
         self.learning.open(None)
         self.autosave.discard()
         if self.project and self.project is not successor:
@@ -241,9 +274,3 @@ class Session(QObject):
 
 def _teaches(step: Step) -> bool:
     return any(entry.edit.teaches for entry in step)
-
-
-def _wait_while(condition: Callable[[], bool]) -> None:
-    while condition():
-        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-        QThread.msleep(2)

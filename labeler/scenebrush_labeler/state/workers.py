@@ -1,4 +1,4 @@
-"""The window's end of its two worker processes."""
+"""The window's end of its worker processes."""
 
 import multiprocessing
 import shutil
@@ -13,6 +13,7 @@ from typing import Any
 
 from scenebrush.errors import Cancelled, ScenebrushError
 from scenebrush_labeler.state.background import Background, Failed, ignore
+from scenebrush_labeler.workers.assistant import Assistant
 from scenebrush_labeler.workers.interactive import Interactive
 from scenebrush_labeler.workers.process import Report, serve
 from scenebrush_labeler.workers.trainer import Trainer
@@ -92,8 +93,9 @@ class Workers:
         """Holds the shared arrays. Whichever process is left removes it."""
         self.interactive = Worker(Interactive, 0, self.scratch)
         self.trainer = Worker(Trainer, 10, self.scratch)
+        self.assistant = Worker(Assistant, 5, self.scratch)
 
     def close(self) -> None:
-        self.interactive.close()
-        self.trainer.close()
+        for worker in (self.interactive, self.trainer, self.assistant):
+            worker.close()
         shutil.rmtree(self.scratch, ignore_errors=True)

@@ -1,11 +1,11 @@
-"""The brush, and the eraser, which is a brush of no class."""
+"""The brush, and the eraser and the Ignore brush, which are brushes of no class."""
 
 from PySide6.QtCore import Qt
 
 from scenebrush.arrays import UNLABELLED, Box
-from scenebrush_labeler.edits import Edit, Erase, Footprint, Paint
+from scenebrush_labeler.edits import Edit, Erase, Footprint, Ignore, Paint
 from scenebrush_labeler.state.photo import OpenPhoto
-from scenebrush_labeler.tools.stroke import Stroke
+from scenebrush_labeler.tools.stroke import Point, Stroke
 from scenebrush_labeler.tools.tool import Pointer, Tool
 
 
@@ -15,8 +15,7 @@ class Brush(Tool):
 
     def press(self, photo: OpenPhoto, pointer: Pointer, button: Qt.MouseButton) -> Box | None:
         if button == Qt.MouseButton.LeftButton:
-            self._photo = photo
-            self.stroke = Stroke(photo.shape, self._label(), pointer.brush_centre(self.size))
+            self._photo, self.stroke = photo, self._begin(photo, pointer.brush_centre(self.size))
         return self.move(pointer)
 
     def move(self, pointer: Pointer) -> Box | None:
@@ -27,21 +26,32 @@ class Brush(Tool):
         if not (stroke and (footprint := stroke.footprint())):
             return None
         on_screen = photo is self.session.photo
-        self.session.edit(self._edit(footprint, stroke.label, view if on_screen else None), photo=photo)
+        self.session.edit(self._edit(stroke, footprint, view if on_screen else None), photo=photo)
         return footprint.box
 
-    def _label(self) -> int:
-        return self.session.label
+    def _begin(self, photo: OpenPhoto, start: Point) -> Stroke:
+        return Stroke(photo.shape, self.session.label, start, self._editable(photo))
 
-    def _edit(self, footprint: Footprint, label: int, view: Box | None) -> Edit:
-        return Paint(footprint, label, view)
+    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> Edit:
+        assert stroke.label is not None
+        return Paint(footprint, stroke.label, view, self._protected)
 
 
 class Eraser(Brush):
     hint = "Drag to erase strokes, clicks and accepted labels. The prediction fills the gap."
 
-    def _label(self) -> int:
-        return UNLABELLED
+    def _begin(self, photo: OpenPhoto, start: Point) -> Stroke:
+        return Stroke(photo.shape, UNLABELLED, start, self._editable(photo, erasing=True))
 
-    def _edit(self, footprint: Footprint, label: int, view: Box | None) -> Edit:
-        return Erase(footprint)
+    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> Edit:
+        return Erase(footprint, self._protected)
+
+
+class IgnoreBrush(Brush):
+    hint = "Drag over what is to stay unlabelled, even when the photo is accepted."
+
+    def _begin(self, photo: OpenPhoto, start: Point) -> Stroke:
+        return Stroke(photo.shape, None, start, self._editable(photo))
+
+    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> Edit:
+        return Ignore(footprint)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 
-from scenebrush.arrays import UNLABELLED
+from scenebrush.arrays import UNLABELLED, Box
 from scenebrush_labeler.edits import Assign, Reject
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.tools.tool import Pointer, Tool
@@ -15,10 +15,12 @@ class Correct(Tool):
         if not pointer.on_photo:
             return
         x, y = pointer.pixel
-        if button == Qt.MouseButton.LeftButton:
-            self.session.edit(Assign(x, y, self.session.label, pointer.view))
+        if not self._editable(photo)(Box(x, y, x + 1, y + 1)).any():
+            self.session.remark.emit("That pixel is locked, hidden or labelled already.")
+        elif button == Qt.MouseButton.LeftButton:
+            self.session.edit(Assign(x, y, self.session.label, pointer.view, self._protected))
         elif button == Qt.MouseButton.RightButton:
             if photo.work.labels[y, x] != UNLABELLED or photo.history.pending:
-                self.session.edit(Reject(x, y, pointer.view))
+                self.session.edit(Reject(x, y, pointer.view, kept=self._protected))
             else:
                 self.session.remark.emit("There is no label there to reject.")

@@ -1,14 +1,16 @@
 """What every tool has."""
 
 import math
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import Qt
 
-from scenebrush.arrays import Box
+from scenebrush.arrays import Box, Flags
+from scenebrush_labeler.edits import Cover, Footprint
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.session import Session
-from scenebrush_labeler.tools.stroke import Stroke
+from scenebrush_labeler.tools.stroke import Editable, Stroke
 
 
 class Pointer(NamedTuple):
@@ -18,6 +20,8 @@ class Pointer(NamedTuple):
     y: float
     view: Box
     """The part of the photo that is on screen."""
+    reach: float
+    """How many photo pixels away a mark can be and still be under the cursor."""
 
     @property
     def pixel(self) -> tuple[int, int]:
@@ -45,6 +49,8 @@ class Tool:
         """The diameter of its outline in photo pixels, if it has one."""
         self.stroke: Stroke | None = None
         """What it is drawing and has not finished."""
+        self.corners: list[tuple[int, int]] = []
+        """The pixels on an outline that it has not closed."""
 
     def press(self, photo: OpenPhoto, pointer: Pointer, button: Qt.MouseButton) -> Box | None:
         return None
@@ -54,3 +60,27 @@ class Tool:
 
     def release(self, view: Box) -> Box | None:
         return None
+
+    def finish(self) -> None:
+        """Close the outline."""
+
+    def cancel(self) -> None:
+        """Drop the outline."""
+
+    def step_back(self) -> None:
+        self.corners = self.corners[:-1]
+
+    @property
+    def _protected(self) -> frozenset[int]:
+        return self.session.layers.protected(self.session.classes)
+
+    def _editable(self, photo: OpenPhoto, erasing: bool = False) -> Editable:
+        return partial(self.session.layers.editable, photo.work, self.session.classes, erasing=erasing)
+
+    def _cover(self, photo: OpenPhoto, where: Flags, box: Box) -> None:
+        """Give the current class to those of the true pixels of `where`, which covers `box`, that may change."""
+        where &= self._editable(photo)(box)
+        if where.any():
+            self.session.edit(Cover(Footprint.of(where, box), self.session.label), photo=photo)
+        else:
+            self.session.remark.emit("Nothing to fill: those pixels are locked, hidden or labelled already.")

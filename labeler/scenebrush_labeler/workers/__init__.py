@@ -1,1 +1,1 @@
-"""What runs in the two worker processes. No Qt; the heavy parts of the engine load only there."""
+"""What runs in the worker processes. No Qt; the heavy parts of the engine load only there."""

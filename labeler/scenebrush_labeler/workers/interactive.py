@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from pathlib import Path
+
+import numpy as np
 
 import scenebrush
-from scenebrush.arrays import Box
+from scenebrush.arrays import UNLABELLED, Box, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.evidence import Click, Evidence
 from scenebrush.progress import Progress
-from scenebrush_labeler.edits import NOWHERE, Edit, Predict
+from scenebrush_labeler.edits import NOWHERE, Edit, Predict, among
+from scenebrush_labeler.workers.model_file import ModelFile, load
 from scenebrush_labeler.workers.shared import SharedArrays, SharedPhoto
-
-
-@dataclass(frozen=True)
-class ModelFile:
-    path: Path
-    version: int
-    """Differs each time that the file is replaced."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,19 @@ class Answer:
 
     box: Box
     layers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    """What the model makes of a photo, on a coarse grid and from 0 to 255."""
+
+    probabilities: Mask
+    entropy: Mask
+
+    def confidence(self, x: float, y: float, label: int) -> float:
+        """In `label`, at a place given as shares of the photo's width and height."""
+        rows, columns, classes = self.probabilities.shape
+        return self.probabilities[int(y * rows), int(x * columns), label] / 255 if label < classes else 0
 
 
 NO_CHANGE = Answer(NOWHERE, ())
@@ -63,6 +71,8 @@ class Interactive:
         segmentation = self._enter(scene, predicts)
         self._version = None
         box = edit.infer(segmentation)
+        if edit.kept and all(box.shape):
+            self._take_back(edit.kept, box)
         self._version = next_version
         layers = {"labels": segmentation.labels}
         if not predicts:
@@ -83,11 +93,31 @@ class Interactive:
     def most_uncertain(self, scene: Scene) -> Box | None:
         return self._enter(scene, predict=False).most_uncertain()
 
+    def beliefs(self, scene: Scene) -> Beliefs | None:
+        """Asking also gets all ready for the first click."""
+        segmentation = self._enter(scene, predict=False)
+        if self._model is None:
+            return None
+        shares = (segmentation.probabilities, segmentation.entropy)
+        return Beliefs(*((255 * each).round().astype(np.uint8) for each in shares))
+
+    def _take_back(self, kept: frozenset[int], box: Box) -> None:
+        """Undo what spread over the `kept` classes. The strokes and clicks themselves hold."""
+        before, evidence = self._arrays.layers, self._segmentation.evidence
+        where = among(before["labels"][box.slices], kept) & (evidence.strokes[box.slices] == UNLABELLED)
+        for click in evidence.clicks:
+            if box.holds(click.x, click.y):
+                where[click.y - box.top, click.x - box.left] = False
+        for name, layer in (("labels", self._segmentation.labels), ("base", evidence.base)):
+            np.copyto(layer[box.slices], before[name][box.slices], where=where)
+
     def _enter(self, scene: Scene, predict: bool) -> scenebrush.Segmentation:
         """Bring the segmentation to the scene's state, doing no more than what has changed needs."""
         held, self._scene = self._scene, None
         self._load_model(scene.model)
         if held and (held.photo, held.classes) != (scene.photo, scene.classes):
+            held = None
+        if held and held.model != scene.model and not predict:
             held = None
         if held is None:
             self._arrays = scene.photo.map()
@@ -98,9 +128,6 @@ class Interactive:
             self._segmentation = scenebrush.segment(
                 self._arrays.image, self._model, classes=scene.classes, evidence=evidence, labels=labels
             )
-        elif held.model != scene.model and not predict:
-            self._segmentation.set_model(self._model)
-            self._segmentation.restore(evidence, labels)
         elif self._version != scene.version:
             self._segmentation.restore(evidence, labels)
         if predict:
@@ -113,4 +140,4 @@ class Interactive:
         if file != self._model_file:
             self._model_file, self._model = file, None
             if file:
-                self._model = scenebrush.Model.load(file.path)
+                self._model = load(file)

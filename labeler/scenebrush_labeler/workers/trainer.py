@@ -1,19 +1,41 @@
-"""The low-priority worker that learns from the saved masks."""
+"""The low-priority worker that learns from the saved masks, and judges what it has learned."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 import scenebrush
 from scenebrush.datasets import Dataset
-from scenebrush.progress import Progress
+from scenebrush.errors import ScenebrushError
+from scenebrush.images import read_preview
+from scenebrush.progress import Progress, counted
 from scenebrush.projects import fingerprint
-from scenebrush_labeler.workers.interactive import ModelFile
+from scenebrush.projects.project import keep_copy
+from scenebrush_labeler.workers.model_file import CURRENT, TRAINED, ModelFile, load
+
+HELD_OUT_SHARE = 0.25
+
+
+class Quality(NamedTuple):
+    """How a model trained on some photos did on the others."""
+
+    trained_on: int
+    held_out: int
+    accuracy: float
+    ious: dict[str, float]
+    """By class key, for the classes that the held-out photos have."""
+    masks: str
+    """The fingerprint of the masks that it was measured on."""
 
 
 class Trainer:
-    """`learn` and `train` write a model to `output` and return the fingerprint of the masks it saw."""
+    """`learn` and `train` write a model to the `store` and return the fingerprint of the masks it saw."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
@@ -25,21 +47,63 @@ class Trainer:
 
         compile_for_training()
 
-    def learn(self, dataset: Dataset, start: ModelFile | None, output: Path) -> str:
+    def learn(self, dataset: Dataset, start: ModelFile | None, store: Path) -> str:
         if self._learner is None or self._learner_of != (dataset.masks_folder, start):
-            self._learner = scenebrush.Learner(scenebrush.Model.load(start.path) if start else None)
+            self._learner = scenebrush.Learner(load(start) if start else None)
             self._learner_of = (dataset.masks_folder, start)
         masks = fingerprint(dataset)
-        self._learner.update(dataset, progress=self._progress).save(output)
+        self._learner.update(dataset, progress=self._progress).save(store / CURRENT)
         return masks
 
-    def train(self, dataset: Dataset, start: Path, output: Path) -> str:
-        """The model is also written to `start`, for live learning to add to."""
+    def train(self, dataset: Dataset, store: Path) -> str:
         masks = fingerprint(dataset)
-        model = scenebrush.train(dataset, progress=self._progress)
-        model.save(start)
-        model.save(output)
+        _start_from(scenebrush.train(dataset, progress=self._progress), store)
         return masks
+
+    def install(self, path: Path, store: Path) -> Path:
+        """Make the model in `path` the project's. A thorough training that it replaces is kept."""
+        model = scenebrush.Model.load(path)
+        if (store / TRAINED).exists():
+            keep_copy(store / TRAINED, store)
+        _start_from(model, store)
+        return path
+
+    def measure(self, dataset: Dataset) -> Quality:
+        """The last photos by name are held out, together, as neighbours are often near-duplicates."""
+        masks, photos = fingerprint(dataset), tuple(dataset.labelled())
+        if len(photos) < 2:
+            raise ScenebrushError("Label at least two photos: one to learn from and one to judge on.")
+        seen = len(photos) - max(round(HELD_OUT_SHARE * len(photos)), 1)
+        model = scenebrush.train(replace(dataset, photos=photos[:seen]), progress=self._progress)
+        result = scenebrush.evaluate(model, replace(dataset, photos=photos[seen:]), self._progress)
+        pairs = zip(dataset.classes, result.confusion.ious.tolist(), strict=True)
+        ious = {each.key: iou for each, iou in pairs if not np.isnan(iou)}
+        return Quality(seen, len(result.accuracies), result.confusion.accuracy, ious, masks)
 
     def most_useful_photo(self, model: ModelFile, photos: Sequence[Path]) -> Path:
-        return scenebrush.most_useful_photo(scenebrush.Model.load(model.path), photos, self._progress)
+        return scenebrush.most_useful_photo(load(model), photos, self._progress)
+
+    def uncertainties(self, file: ModelFile, dataset: Dataset) -> dict[Path, float]:
+        """The mean entropy of the model's scores, for each photo that can be read."""
+        from scenebrush.interaction.suggest import entropy_of
+
+        model, doubts = load(file), {}
+        for photo in counted(dataset.photos, "Comparing photos", len(dataset.photos), self._progress):
+            with suppress(ScenebrushError):
+                scores = model.scores(read_preview(photo, round(2 * model.pixels**0.5)))
+                doubts[photo] = float(entropy_of(np.exp(scores)).mean())
+        return doubts
+
+    def disagreements(self, model: ModelFile, dataset: Dataset) -> dict[Path, float]:
+        """For each photo with labels, the share of them that the model would give another class."""
+        accuracies = scenebrush.evaluate(load(model), dataset, self._progress).accuracies
+        return {photo: 1 - accuracy for photo, accuracy in accuracies.items()}
+
+    def label_all(self, model: ModelFile, photos: Path, folder: Path) -> tuple[int, list[str]]:
+        written, problems = scenebrush.predict(load(model), [photos], folder, self._progress)
+        return len(written), problems
+
+
+def _start_from(model: scenebrush.Model, store: Path) -> None:
+    model.save(store / TRAINED)
+    model.save(store / CURRENT)

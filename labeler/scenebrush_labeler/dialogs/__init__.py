@@ -1,0 +1,1 @@
+"""The questions that the window asks. One file a subject."""

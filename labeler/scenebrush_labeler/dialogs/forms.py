@@ -1,0 +1,88 @@
+"""What the dialogs with several fields share."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from scenebrush.formats import Report
+from scenebrush_labeler.panels.parts import side_by_side
+
+LINES_SHOWN = 8
+
+
+class PathField(QLineEdit):
+    @property
+    def path(self) -> Path | None:
+        return Path(self.text().strip()).expanduser().absolute() if self.text().strip() else None
+
+
+class Form(QDialog):
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(620)
+        self.rows = QFormLayout()
+        self._required: list[PathField] = []
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._go = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        column.addLayout(self.rows)
+        column.addWidget(buttons)
+
+    def add_path(
+        self, name: str, path: Path | None, folder: bool = True, file: bool = False, optional: str = ""
+    ) -> PathField:
+        """`optional` says what happens if it is left empty."""
+        field = PathField(str(path or ""), accessibleName=name, placeholderText=optional)
+        choosers = {
+            "Folder…": folder and (lambda: QFileDialog.getExistingDirectory(self, name, field.text())),
+            "File…": file and (lambda: QFileDialog.getOpenFileName(self, name, field.text())[0]),
+        }
+        buttons = []
+        for text, choose in choosers.items():
+            if choose:
+                buttons.append(QPushButton(text, autoDefault=False))
+                buttons[-1].clicked.connect(lambda *_, choose=choose: field.setText(choose() or field.text()))
+        self.rows.addRow(name, side_by_side(field, *buttons))
+        if not optional:
+            self._required.append(field)
+            field.textChanged.connect(self._check)
+            self._check()
+        return field
+
+    def _check(self) -> None:
+        self._go.setEnabled(all(field.path for field in self._required))
+
+
+def show_report(parent: QWidget, title: str, report: Report) -> None:
+    lines = report.summary().splitlines()
+    icon = QMessageBox.Icon.Warning if report.problems else QMessageBox.Icon.Information
+    failed = [f"{len(report.problems):,} could not be done."] if report.problems else []
+    box = QMessageBox(icon, title, "\n\n".join([lines[0], *failed, *lines[1:LINES_SHOWN]]), parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    if len(lines) > LINES_SHOWN:
+        box.setDetailedText("\n".join(lines))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def free_sibling(folder: Path, suffix: str) -> Path:
+    """A name beside `folder` that nothing has yet."""
+    path, number = folder.parent / f"{folder.stem}-{suffix}", 1
+    while path.exists():
+        number += 1
+        path = folder.parent / f"{folder.stem}-{suffix}-{number}"
+    return path

@@ -1,0 +1,125 @@
+"""Changes to the list of classes, and their undo."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scenebrush.datasets import ClassList, Colour
+from scenebrush.progress import Progress
+from scenebrush.projects import ClassChange, Kind, Project, change_classes, forget_changes, revert
+from scenebrush.projects.class_changes import edited, without
+
+if TYPE_CHECKING:
+    from scenebrush_labeler.state.session import Session
+
+Operation = Callable[[Project, Progress], ClassChange]
+
+
+class ClassEditor:
+    """Apart from `add`, the changes are to the current class."""
+
+    def __init__(self, session: Session) -> None:
+        self.done: list[ClassChange] = []
+        self.undone: list[ClassChange] = []
+        self._session = session
+        self._recent_done = self._recent_undone = 0
+
+    @property
+    def undo_is_next(self) -> bool:
+        """Whether the last thing that the user did was to a class, so that plain Undo means that."""
+        return self._recent_done > 0
+
+    @property
+    def redo_is_next(self) -> bool:
+        return self._recent_undone > 0
+
+    def labels_edited(self) -> None:
+        self._recent_done = self._recent_undone = 0
+
+    def forget(self) -> None:
+        if self._session.project and (self.done or self.undone):
+            forget_changes(self._session.project)
+        self.done, self.undone = [], []
+        self.labels_edited()
+
+    def add(self, name: str) -> None:
+        if self._change("Adding a class", lambda classes: classes.added(name.strip())):
+            self._session.choose(len(self._session.classes) - 1)
+
+    def add_all(self, others: ClassList) -> bool:
+        return self._change("Adding classes", lambda classes: ClassList([*classes, *others]))
+
+    def rename(self, name: str) -> None:
+        self._change("Renaming", partial(edited, label=self._session.label, name=name.strip()))
+
+    def set_kind(self, kind: Kind | None) -> None:
+        session = self._session
+        self._change("Setting a kind", ClassList, kinds={session.classes[session.label].key: kind})
+
+    def recolour(self, colour: Colour) -> None:
+        self._change("Recolouring", partial(edited, label=self._session.label, colour=colour), rewrites=True)
+
+    def delete(self) -> None:
+        name = self._session.classes[self._session.label].name
+        if self._change(f"Deleting “{name}”", partial(without, label=self._session.label), rewrites=True):
+            self._session.remark.emit(f"Deleted “{name}” from every photo. Undo brings it back.")
+
+    def merge_into(self, target: int) -> None:
+        label, names = self._session.label, self._session.classes.names
+        what = f"“{names[label]}” into “{names[target]}”"
+        if self._change(f"Merging {what}", partial(without, label=label), True, merged={label: target}):
+            self._session.choose(self._session.classes.names.index(names[target]))
+            self._session.remark.emit(f"Merged {what} in every photo. Undo parts them again.")
+
+    def undo(self) -> None:
+        if self._revert("Undoing the change of classes", self.done, self.undone):
+            self._recent_done, self._recent_undone = max(self._recent_done - 1, 0), self._recent_undone + 1
+            self._session.classes_changed.emit()
+
+    def redo(self) -> None:
+        if self._revert("Redoing the change of classes", self.undone, self.done):
+            self._recent_done, self._recent_undone = self._recent_done + 1, max(self._recent_undone - 1, 0)
+            self._session.classes_changed.emit()
+
+    def _change(
+        self,
+        title: str,
+        new_list: Callable[[ClassList], ClassList],
+        rewrites: bool = False,
+        merged: dict[int, int] | None = None,
+        kinds: dict[str, Kind | None] | None = None,
+    ) -> bool:
+        def operation(project: Project, progress: Progress) -> ClassChange:
+            classes = new_list(project.classes)
+            return change_classes(project, classes, merged=merged, kinds=kinds, progress=progress)
+
+        change = self._run(title, operation, rewrites)
+        if change:
+            self.done, self.undone = [*self.done, change], []
+            self._recent_done, self._recent_undone = self._recent_done + 1, 0
+            self._session.classes_changed.emit()
+        return change is not None
+
+    def _revert(self, title: str, source: list[ClassChange], target: list[ClassChange]) -> bool:
+        change = self._run(title, lambda project, progress: revert(project, source[-1], progress), True)
+        if change:
+            source.pop()
+            target.append(change)
+        return change is not None
+
+    def _run(self, title: str, operation: Operation, rewrites: bool) -> ClassChange | None:
+        """Photos are put away while their files are rewritten, so that none can save old ids afterwards."""
+        session, project = self._session, self._session.project
+        if not (project and session.lock()):
+            return None
+        keys, label = [each.key for each in project.classes], session.label
+        if rewrites and not session.put_away():
+            return None
+        change = session.chore.on_thread(title, session.autosave.disk, partial(operation, project))
+        if rewrites:
+            now = [each.key for each in project.classes]
+            session.label = now.index(keys[label]) if keys and keys[label] in now else 0
+            session.take_out(keep_history=now[: len(keys)] == keys)
+        return change

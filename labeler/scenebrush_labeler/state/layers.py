@@ -1,0 +1,77 @@
+"""How the labels are shown, and which of them the tools must leave alone."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from scenebrush.arrays import UNLABELLED, Box, Flags
+from scenebrush.datasets import ClassList
+from scenebrush.projects import Work
+from scenebrush_labeler.edits import among
+
+
+@dataclass(frozen=True)
+class Look:
+    truth: bool = True
+    prediction: bool = True
+    uncertainty: bool = False
+    outlines_only: bool = False
+    opacity: float = 0.35
+    brightness: float = 0.0
+    contrast: float = 0.0
+    """With `brightness`, from -1 to 1. They change only the view."""
+    hidden: frozenset[str] = frozenset()
+    locked: frozenset[str] = frozenset()
+    """With `hidden`, the keys of classes."""
+    only_unlabelled: bool = False
+
+
+class Layers(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.look = Look()
+
+    def set(self, **fields: Any) -> None:
+        self.look = replace(self.look, **fields)
+        self.changed.emit()
+
+    def reset_view(self) -> None:
+        self.look = Look(locked=self.look.locked, only_unlabelled=self.look.only_unlabelled)
+        self.changed.emit()
+
+    def toggle(self, field: str) -> None:
+        self.set(**{field: not getattr(self.look, field)})
+
+    def toggle_class(self, field: str, key: str) -> None:
+        self.set(**{field: getattr(self.look, field) ^ {key}})
+
+    def protected(self, classes: ClassList) -> frozenset[int]:
+        """The classes whose pixels no tool changes. What cannot be seen is not painted over either."""
+        return ids_with(self.look.locked | self.look.hidden, classes)
+
+    def unseen(self, classes: ClassList) -> frozenset[int]:
+        """The classes whose predictions are not on screen."""
+        return ids_with(self.look.hidden, classes) if self.look.prediction else frozenset(range(len(classes)))
+
+    def editable(self, work: Work, classes: ClassList, box: Box, erasing: bool = False) -> Flags:
+        """The pixels of `box` that a tool may change."""
+        free = np.ones(box.shape, np.bool_)
+        if protected := self.protected(classes):
+            free &= ~among(work.labels[box.slices], protected)
+        if self.look.only_unlabelled and not erasing:
+            free &= unlabelled(work, box)
+        return free
+
+
+def ids_with(keys: frozenset[str], classes: ClassList) -> frozenset[int]:
+    return frozenset(id_ for id_, each in enumerate(classes) if each.key in keys)
+
+
+def unlabelled(work: Work, box: Box) -> Flags:
+    """The pixels of `box` that are not painted, accepted or ignored."""
+    evidence = work.evidence
+    return evidence.base[box.slices] & evidence.strokes[box.slices] & work.ignored[box.slices] == UNLABELLED

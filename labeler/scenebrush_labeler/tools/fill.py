@@ -1,0 +1,35 @@
+"""Filling a region, or all that is left."""
+
+import cv2
+import numpy as np
+from PySide6.QtCore import Qt
+
+from scenebrush.arrays import UNLABELLED, Box
+from scenebrush_labeler.state.layers import unlabelled
+from scenebrush_labeler.state.photo import OpenPhoto
+from scenebrush_labeler.tools.tool import Pointer, Tool
+
+_MARK_ONLY = 4 | cv2.FLOODFILL_MASK_ONLY | 1 << 8
+
+
+class Fill(Tool):
+    hint = "Click a region of one label to make all of it “{name}”. Shift+F fills the rest of the photo."
+
+    def press(self, photo: OpenPhoto, pointer: Pointer, button: Qt.MouseButton) -> None:
+        if not (pointer.on_photo and button == Qt.MouseButton.LeftButton):
+            return
+        shown = photo.work.labels if self.session.layers.look.prediction else photo.work.evidence.truth()
+        padded = np.zeros((photo.shape[0] + 2, photo.shape[1] + 2), np.uint8)
+        padded[1:-1, 1:-1] = photo.work.ignored != photo.work.ignored[pointer.pixel[::-1]]
+        padded <<= 1  # a wall to the flood, and not part of what it marks
+        left, top, width, height = cv2.floodFill(shown, padded, pointer.pixel, (0,), flags=_MARK_ONLY)[3]
+        box = Box(left, top, left + width, top + height)
+        self._cover(photo, padded[1:-1, 1:-1][box.slices] == 1, box)
+
+    def fill_rest(self) -> None:
+        """The pixels that show no label or, if the prediction leaves none, those that are only predicted."""
+        if photo := self.session.photo:
+            whole = Box.whole(photo.shape)
+            rest = unlabelled(photo.work, whole)
+            blank = rest & (photo.work.labels == UNLABELLED)
+            self._cover(photo, blank if self.session.layers.look.prediction and blank.any() else rest, whole)
