@@ -22,6 +22,7 @@ from scenebrush_labeler.panels.classes import ClassesPanel
 from scenebrush_labeler.panels.layers import LayersPanel
 from scenebrush_labeler.panels.model import ModelPanel
 from scenebrush_labeler.panels.notice import Notice
+from scenebrush_labeler.panels.parts import for_mouse
 from scenebrush_labeler.panels.photos import PhotosPanel
 from scenebrush_labeler.panels.quality import QualityPanel
 from scenebrush_labeler.panels.status import StatusLine
@@ -139,9 +140,8 @@ class MainWindow(QMainWindow):
         self.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def _arrange(self) -> None:
-        self._tabs = QTabWidget(accessibleName="Panels", documentMode=True)
+        self._tabs = for_mouse(QTabWidget(documentMode=True), "Panels")
         self._tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for panel in (self.model_panel, self.layers_panel, self.quality_panel):
             self._tabs.addTab(panel, panel.accessibleName())
         side, across = QSplitter(Qt.Orientation.Vertical), QSplitter(Qt.Orientation.Horizontal, handleWidth=1)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+from scenebrush import Dataset
 from scenebrush_labeler.state.workers import Workers
 from scenebrush_labeler.window import MainWindow
 
@@ -73,6 +74,14 @@ class User:
         return self.session.photo.work.labels.copy()
 
     @property
+    def truth(self):
+        """The current photo's mask on disk, once all is saved."""
+        self.wait()
+        photo = self.session.photo
+        mask = Dataset.open(photo.project.source).read_mask(photo.path)
+        return np.full(photo.shape, 255, np.uint8) if mask is None else mask
+
+    @property
     def notice(self):
         return self.window.notice.label.text() if self.window.notice.isVisible() else ""
 
@@ -101,6 +110,14 @@ class User:
 
     def key(self, key, modifier=PLAIN):
         self.qtbot.keyClick(self.canvas, key, modifier)
+
+    def run(self, command):
+        assert self.window.commands[command].isEnabled()
+        self.window.commands[command].trigger()
+
+    def colour_at(self, x, y):
+        image = self.canvas.grab().toImage()
+        return image.pixelColor(self.canvas.to_widget(x + 0.5, y + 0.5).toPoint()).getRgb()[:3]
 
     def undo(self):
         self.key("z", Qt.KeyboardModifier.ControlModifier)
@@ -143,3 +160,11 @@ def user(qtbot, workers):
     user = User(qtbot, workers)
     yield user
     user.quit()
+
+
+@pytest.fixture
+def paused(user, folder):
+    """On the first photo, with live learning off."""
+    user.start(folder)
+    user.key("l")
+    return user

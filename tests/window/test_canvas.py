@@ -17,15 +17,6 @@ def turn_wheel(user, position, modifier=Qt.KeyboardModifier.NoModifier):
     QApplication.sendEvent(user.canvas, event)
 
 
-def colour_at(user, x, y):
-    return (
-        user.canvas.grab()
-        .toImage()
-        .pixelColor(user.canvas.to_widget(x + 0.5, y + 0.5).toPoint())
-        .getRgb()[:3]
-    )
-
-
 @pytest.mark.parametrize("screen_scale", [1, 1.5, 2])
 def test_a_one_pixel_brush_hits_the_pixel_under_the_cursor(user, folder, monkeypatch, screen_scale):
     user.start(folder)
@@ -61,15 +52,15 @@ def test_a_stroke_is_as_wide_as_the_brush_and_clipped_at_the_edge(size):
 def test_labels_are_drawn_over_their_pixels_and_tab_hides_them(user, folder, qtbot):
     user.start(folder)
     user.key("l")
-    bare = colour_at(user, 30, 60)
+    bare = user.colour_at(30, 60)
     assert np.allclose(bare, user.session.photo.pyramid[0][60, 30], atol=1)
     user.paint(2, (10, 60), (50, 60))
-    red, green, _ = colour_at(user, 30, 60)
+    red, green, _ = user.colour_at(30, 60)
     assert red > 180 and green < 60
     qtbot.keyPress(user.canvas, Qt.Key.Key_Tab)
-    assert colour_at(user, 30, 60) == bare
+    assert user.colour_at(30, 60) == bare
     qtbot.keyRelease(user.canvas, Qt.Key.Key_Tab)
-    assert colour_at(user, 30, 60) != bare
+    assert user.colour_at(30, 60) != bare
 
 
 def test_the_wheel_zooms_at_the_cursor_and_dragging_pans(user, folder, qtbot):

@@ -163,3 +163,17 @@ def test_only_the_first_of_two_windows_may_change_a_new_project(user, folder):
     user.paint(0, (10, 10), (60, 10))
     user.wait()
     assert "open in another" in user.notice and not (folder / "masks").exists()
+
+
+@pytest.mark.parametrize("touched", [True, False])
+def test_a_mask_that_another_program_changes_is_shown(paused, folder, touched):
+    if touched:
+        paused.paint(0, (10, 10), (60, 10))
+    ours = paused.truth
+    Dataset.open(folder).write_mask(folder / "a.png", np.full((80, 120), 2, np.uint8))
+    paused.until(lambda: "Another program" in paused.notice)
+    assert (paused.truth == 2).all() and (paused.labels == 2).all()
+    assert (folder / ".scenebrush").exists() == touched
+    if touched:
+        paused.undo()
+        assert np.array_equal(paused.truth, ours)

@@ -13,7 +13,7 @@ from scenebrush_labeler.state.layers import Look, ids_with
 from scenebrush_labeler.tools.stroke import Stroke
 
 PREDICTED, HATCH, ACCEPTED, PAINTED, BORDER, VOID, VOID_HATCH = range(7)
-STRENGTHS = np.array([0.6, 1.7, 1.8, 2.8, 5, 2.5, 2.5])
+STRENGTHS = np.array([0.7, 2.6, 1.9, 3, 5, 2.5, 2.5])
 HATCH_SPACING = 9
 DOUBT_COLOUR = (255, 0, 200)
 
@@ -75,7 +75,7 @@ class Overlay:
         doubt = np.asarray(cv2.remap(entropy, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
         for layer in (work.evidence.base, work.evidence.strokes, work.ignored):
             doubt *= sample(layer, rows, columns) == UNLABELLED
-        return self._doubt.take(doubt)
+        return self._doubt.take(doubt.view(np.uint8))
 
 
 def _put(labels: Mask, label: int, where: Flags) -> None:

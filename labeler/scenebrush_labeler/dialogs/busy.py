@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
 
 from scenebrush_labeler.panels.job import show_report
-from scenebrush_labeler.panels.parts import text_label
+from scenebrush_labeler.panels.parts import named, text_label
 from scenebrush_labeler.state.chore import Chore
 from scenebrush_labeler.workers.process import Report
 
@@ -15,7 +15,8 @@ class BusyDialog(QDialog):
         super().__init__(parent, modal=True)
         self._chore = chore
         self._stage = text_label()
-        self.bar = QProgressBar(accessibleName="Progress", minimumWidth=340)
+        self.bar = named(QProgressBar(), "Progress")
+        self.bar.setMinimumWidth(340)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from scenebrush.formats import Report
-from scenebrush_labeler.panels.parts import side_by_side
+from scenebrush_labeler.panels.parts import named, side_by_side
 
 LINES_SHOWN = 8
 
@@ -46,7 +46,7 @@ class Form(QDialog):
         self, name: str, path: Path | None, folder: bool = True, file: bool = False, optional: str = ""
     ) -> PathField:
         """`optional` says what happens if it is left empty."""
-        field = PathField(str(path or ""), accessibleName=name, placeholderText=optional)
+        field = named(PathField(str(path or ""), placeholderText=optional), name)
         choosers = {
             "Folder…": folder and (lambda: QFileDialog.getExistingDirectory(self, name, field.text())),
             "File…": file and (lambda: QFileDialog.getOpenFileName(self, name, field.text())[0]),

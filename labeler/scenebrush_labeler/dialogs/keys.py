@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scenebrush_labeler.panels.parts import side_by_side, text_label
+from scenebrush_labeler.panels.parts import named, side_by_side, text_label
 
 if TYPE_CHECKING:
     from scenebrush_labeler.commands import Commands
@@ -42,7 +42,9 @@ class KeysDialog(QDialog):
         self.setWindowTitle("Keys")
         self.resize(560, 620)
         self._commands = commands
-        self.tree = QTreeWidget(accessibleName="Keys", rootIsDecorated=False, alternatingRowColors=True)
+        self.tree = named(QTreeWidget(), "Keys")
+        self.tree.setRootIsDecorated(False)
+        self.tree.setAlternatingRowColors(True)
         self.tree.setHeaderLabels(["Action", "Keys"])
         self.tree.setColumnWidth(0, 310)
         mouse = self._section("Mouse and held keys")
@@ -55,9 +57,9 @@ class KeysDialog(QDialog):
                 self.items[name] = QTreeWidgetItem(section, [commands[name].iconText()])
                 self.items[name].setData(0, NAME, name)
         self.tree.expandAll()
-        self.editor = QKeySequenceEdit(maximumSequenceLength=1, accessibleName="New key", enabled=False)
+        self.editor = named(QKeySequenceEdit(maximumSequenceLength=1), "New key")
         self.message = text_label("Choose an action, then press its new key.", wrap=True)
-        self._none = QPushButton("No key", autoDefault=False, enabled=False)
+        self._none = QPushButton("No key", autoDefault=False)
         standard = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(standard.RestoreDefaults | standard.Close)
         column = QVBoxLayout(self)
@@ -69,6 +71,7 @@ class KeysDialog(QDialog):
         self.tree.itemClicked.connect(lambda: self.editor.setFocus())
         self.editor.editingFinished.connect(self._typed)
         self._none.clicked.connect(lambda: self._bind(QKeySequence()))
+        self._chosen(mouse)
         self._show_keys()
 
     def _section(self, title: str) -> QTreeWidgetItem:
@@ -78,9 +81,10 @@ class KeysDialog(QDialog):
         return item
 
     def _chosen(self, item: QTreeWidgetItem) -> None:
+        self._name = item.data(0, NAME)
         self.editor.clear()
         for widget in (self.editor, self._none):
-            widget.setEnabled(bool(item.data(0, NAME)))
+            widget.setEnabled(bool(self._name))
 
     def _typed(self) -> None:
         key = self.editor.keySequence()
@@ -91,7 +95,7 @@ class KeysDialog(QDialog):
             self._bind(key)
 
     def _bind(self, key: QKeySequence) -> None:
-        loser = self._commands.rebind(self.tree.currentItem().data(0, NAME), key)
+        loser = self._commands.rebind(self._name, key)
         self.message.setText(f"That key was taken from “{loser.iconText()}”." if loser else "Changed.")
         self._show_keys()
 

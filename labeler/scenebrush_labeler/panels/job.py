@@ -3,7 +3,7 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget
 
-from scenebrush_labeler.panels.parts import action_button, side_by_side
+from scenebrush_labeler.panels.parts import action_button, named, side_by_side
 from scenebrush_labeler.state.learning import Job, Learning
 from scenebrush_labeler.workers.process import Report
 
@@ -17,9 +17,9 @@ class JobButton(QStackedWidget):
     def __init__(self, learning: Learning, start: QAction, cancel: QAction) -> None:
         super().__init__()
         self._learning = learning
-        self.progress = QProgressBar(accessibleName="Progress")
+        self.progress = named(QProgressBar(), "Progress")
         self.addWidget(action_button(start))
-        self.addWidget(side_by_side(self.progress, action_button(cancel, named=False)))
+        self.addWidget(side_by_side(self.progress, action_button(cancel, text=False)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         learning.changed.connect(self._show)
 

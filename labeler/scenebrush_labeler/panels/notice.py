@@ -6,7 +6,7 @@ import qtawesome
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QWidget
 
-from scenebrush_labeler.panels.parts import text_label
+from scenebrush_labeler.panels.parts import for_mouse, text_label
 
 INK = "#3d2c00"
 MARGIN = 20
@@ -23,13 +23,11 @@ class Notice(QFrame):
         self._canvas = canvas
         self._at_foot = at_foot
         self.label = text_label(wrap=True)
-        dismiss = QToolButton(autoRaise=True)
+        dismiss = for_mouse(QToolButton(autoRaise=True), "Dismiss")
         dismiss.setIcon(qtawesome.icon("mdi6.close", color=INK))
         dismiss.setToolTip("Dismiss")
-        dismiss.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         dismiss.clicked.connect(self.hide)
-        dismiss.setAccessibleName("Dismiss")
-        self.button = QPushButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.button = for_mouse(QPushButton(), "Take the offer")
         self.button.clicked.connect(self._take_offer)
         self._offer: Callable[[], object] | None = None
         row = QHBoxLayout(self)

@@ -1,5 +1,7 @@
 """Small pieces that the panels share."""
 
+from typing import TypeVar
+
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
@@ -17,6 +19,7 @@ from PySide6.QtWidgets import (
 from scenebrush.datasets import Colour
 
 Index = QModelIndex | QPersistentModelIndex
+Widget = TypeVar("Widget", bound=QWidget)
 ROW_HEIGHT = 24
 
 
@@ -35,6 +38,18 @@ class Panel(QWidget):
             self.column.addWidget(label)
 
 
+def named(widget: Widget, name: str) -> Widget:
+    """With the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def for_mouse(widget: Widget, name: str) -> Widget:
+    """Named, and never taking the keyboard from the canvas."""
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return named(widget, name)
+
+
 def text_label(text: str = "", wrap: bool = False) -> QLabel:
     """A label that never takes a class's or file's name for markup."""
     label = QLabel(text, wordWrap=wrap)
@@ -42,19 +57,19 @@ def text_label(text: str = "", wrap: bool = False) -> QLabel:
     return label
 
 
-def action_button(action: QAction, named: bool = True) -> QToolButton:
-    button = QToolButton(accessibleName=action.iconText())
+def action_button(action: QAction, text: bool = True) -> QToolButton:
+    button = for_mouse(QToolButton(), action.iconText())
     button.setDefaultAction(action)
-    if named:
+    if text:
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     button.setMinimumSize(28, 28)
-    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return button
 
 
 def action_box(action: QAction) -> QCheckBox:
-    box = QCheckBox(action.iconText(), checked=action.isChecked(), focusPolicy=Qt.FocusPolicy.NoFocus)
+    box = for_mouse(QCheckBox(action.iconText()), action.iconText())
+    box.setChecked(action.isChecked())
     box.setToolTip(action.toolTip())
     box.clicked.connect(action.trigger)
     action.toggled.connect(box.setChecked)
@@ -63,12 +78,10 @@ def action_box(action: QAction) -> QCheckBox:
 
 
 def slider(name: str, tip: str, lowest: int, highest: int) -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal)
+    made = for_mouse(QSlider(Qt.Orientation.Horizontal), name)
     made.setRange(lowest, highest)
     made.setPageStep((highest - lowest) // 10)
     made.setToolTip(tip)
-    made.setAccessibleName(name)
-    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return made
 
 
@@ -83,8 +96,7 @@ def side_by_side(*widgets: QWidget) -> QWidget:
 
 
 def prepare_list(view: QListView, name: str) -> None:
-    view.setAccessibleName(name)
-    view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    for_mouse(view, name)
     view.setUniformItemSizes(True)
     view.setIconSize(QSize(16, 16))
     view.setTextElideMode(Qt.TextElideMode.ElideMiddle)

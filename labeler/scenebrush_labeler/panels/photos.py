@@ -21,6 +21,7 @@ from scenebrush_labeler.panels.parts import (
     Index,
     Panel,
     action_button,
+    for_mouse,
     prepare_list,
     side_by_side,
     text_label,
@@ -31,7 +32,7 @@ from scenebrush_labeler.state.session import Session
 
 CELL = QSize(84, 80)
 NAME_HEIGHT = 18
-HAS_MASK = ("mdi6.circle-slice-8", "#6f7f96", "Has a mask")
+HAS_MASK = ("mdi6.check-circle-outline", "#56657a", "Came with a mask")
 FLAGGED = ("mdi6.flag", "#e5484d", "Flagged")
 REVIEWS = {
     Review.IN_PROGRESS: ("mdi6.circle-slice-4", "#e8960c", "In progress"),
@@ -114,7 +115,7 @@ class PhotosPanel(Panel):
         self.list.setItemDelegate(PhotoDelegate(session, self.list))
         self.list.setModel(self._model)
         self.count = text_label(wrap=True)
-        footer = side_by_side(self.count, action_button(actions["next_unfinished"], named=False))
+        footer = side_by_side(self.count, action_button(actions["next_unfinished"], text=False))
         for widget in (self.filter, self.order, self.list, footer):
             self.column.addWidget(widget)
         self.filter.textActivated.connect(session.queue.set_filter)
@@ -165,6 +166,7 @@ class PhotosPanel(Panel):
 
 
 def _choice(name: str, items: list[str]) -> QComboBox:
-    box = QComboBox(accessibleName=name, toolTip=name, focusPolicy=Qt.FocusPolicy.NoFocus)
+    box = for_mouse(QComboBox(), name)
+    box.setToolTip(name)
     box.addItems(items)
     return box

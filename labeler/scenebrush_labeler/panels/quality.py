@@ -20,9 +20,9 @@ class BarDelegate(QStyledItemDelegate):
         return QSize(0, BAR_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        colour, share = index.data(BAR)
+        (red, green, blue), share = index.data(BAR)
         row = QRectF(option.rect).adjusted(0, 1, 0, -1)
-        painter.fillRect(row.adjusted(0, 0, (share - 1) * row.width(), 0), QColor(*colour, 130))
+        painter.fillRect(row.adjusted(0, 0, (share - 1) * row.width(), 0), QColor(red, green, blue, 130))
         painter.setPen(option.palette.text().color())
         text, middle = option.rect.adjusted(4, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter
         name = option.fontMetrics.elidedText(index.data(), Qt.TextElideMode.ElideRight, text.width() - 40)

@@ -13,6 +13,7 @@ from scenebrush.errors import ScenebrushError
 from scenebrush_labeler.state.autosave import Autosave
 from scenebrush_labeler.state.background import Background, ignore
 from scenebrush_labeler.state.library import Library
+from scenebrush_labeler.state.photo import OpenPhoto
 
 PAUSE_MS = 500
 BATCH = 8
@@ -42,8 +43,8 @@ class Counts(QObject):
         self.changed.emit()
         self._timer.start()
 
-    def _count_later(self, photo: Path) -> None:
-        self._waiting.add(photo)
+    def _count_later(self, photo: OpenPhoto) -> None:
+        self._waiting.add(photo.path)
         self._timer.start()
 
     def _next(self) -> None:

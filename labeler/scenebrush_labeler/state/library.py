@@ -36,7 +36,7 @@ class Library(QObject):
     reviews_changed = Signal()
     scanned = Signal(object)
     """The photos that have a mask."""
-    edited = Signal(Path)
+    edited = Signal(OpenPhoto)
     prefetched = Signal()
 
     def __init__(self, scratch: Path) -> None:
@@ -148,7 +148,7 @@ class Library(QObject):
                 break
             del self._histories[next(iter(self._histories))]
         self._histories[photo.path] = photo.history
-        self.edited.emit(photo.path)
+        self.edited.emit(photo)
         if self.review(photo.path) is not photo.work.review:
             self.reviews[photo.path] = photo.work.review
             self.reviews_changed.emit()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from scenebrush.errors import ScenebrushError
 from scenebrush.projects import Project
+from scenebrush.projects.journal import STORE
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.workers.assistant import Assistant
 from scenebrush_labeler.workers.trainer import Trainer
@@ -17,20 +18,21 @@ if TYPE_CHECKING:
 
 def import_labels(session: Session, source: Path, destination: Path, **options: Any) -> Report | None:
     """If `destination` is the open project, that must be opened again afterwards, whatever the outcome."""
-    project = session.project
-    try:
-        if project and project.source == destination.resolve():
-            if not (session.lock() and session.put_away()):
-                return None
-        elif destination.is_dir() and (project := Project.open(destination)).store.exists():
-            project.lock()
-    except ScenebrushError as error:
-        session.notice.emit(str(error))
-        return None
+    other = None
+    if session.project and session.project.source == destination.resolve():
+        if not (session.lock() and session.put_away()):
+            return None
+    elif (destination / STORE).is_dir():
+        try:
+            other = Project.open(destination)
+            other.lock()
+        except ScenebrushError as error:
+            session.notice.emit(str(error))
+            return None
     job = (Assistant.import_labels, source, destination, options)
     report = session.chore.in_worker("Importing", session.workers.assistant, *job)
-    if project and project is not session.project:
-        project.unlock()
+    if other:
+        other.unlock()
     return report
 
 

@@ -78,7 +78,7 @@ class Tool:
         return partial(self.session.layers.editable, photo.work, self.session.classes, erasing=erasing)
 
     def _cover(self, photo: OpenPhoto, where: Flags, box: Box) -> None:
-        """Give the current class to those of the true pixels of `where`, which covers `box`, that may change."""
+        """Give the current class to the true pixels of `where`, which covers `box`, if they may change."""
         where &= self._editable(photo)(box)
         if where.any():
             self.session.edit(Cover(Footprint.of(where, box), self.session.label), photo=photo)

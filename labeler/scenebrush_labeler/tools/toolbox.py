@@ -25,7 +25,7 @@ class Toolbox(QObject):
         self._session = session
         self.fill, self.picker = Fill(session), Picker(session)
         others = (kind(session) for kind in (Correct, Brush, SmartBrush, Eraser, IgnoreBrush, Polygon, Lasso))
-        self._tools = {type(tool): tool for tool in (self.fill, self.picker, *others)}
+        self._tools: dict[type[Tool], Tool] = {type(tool): tool for tool in (self.fill, self.picker, *others)}
         self.tool = self._tools[Correct]
         self.size = 0
         self._size_chosen = False

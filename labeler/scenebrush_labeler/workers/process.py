@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -36,9 +37,11 @@ def serve(connection: Connection, service_type: type, niceness: int, scratch: Pa
     watcher.start()
 
     def progress(stage: str, done: int, total: int) -> None:
-        connection.send(Report(stage, done, total))
-        if not connection.recv():
-            raise Cancelled
+        with suppress(EOFError, OSError):  # the window has gone
+            connection.send(Report(stage, done, total))
+            if connection.recv():
+                return
+        raise Cancelled
 
     service = service_type(progress)
     try:
