@@ -9,10 +9,10 @@ from pathlib import Path
 from scenebrush.datasets import ClassList, find_photos, mask_names, write_mask
 from scenebrush.datasets.classes import folded
 from scenebrush.datasets.folders import photos_folder, relative_name
+from scenebrush.datasets.masks import PREDICTION_TAG
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_image
 from scenebrush.images.header import open_picture
-from scenebrush.datasets.masks import PREDICTION_TAG
 from scenebrush.models.model import Model
 from scenebrush.parallel import imap
 from scenebrush.progress import Progress, counted, silent
@@ -49,7 +49,7 @@ def predict(
 
 
 def _named_photos(inputs: Sequence[Path]) -> dict[Path, Path]:
-    """Each photo with its path within its input. Where two inputs have the same, their folders tell them apart."""
+    """Each photo with its path within its input. If two have the same, their folders tell them apart."""
     named: dict[Path, Path] = {}
     for path in inputs:
         if not path.exists():

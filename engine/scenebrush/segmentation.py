@@ -9,7 +9,6 @@ from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask, blank
 from scenebrush.boosting.losses import softmax
 from scenebrush.crf.borders import enlarge_labels
 from scenebrush.datasets import ClassList
-from scenebrush.errors import ScenebrushError
 from scenebrush.evidence import Click, Evidence
 from scenebrush.interaction import checks, fill
 from scenebrush.interaction.corrector import Correction, Corrector
@@ -35,8 +34,8 @@ def segment(
 ) -> "Segmentation":
     """Label `image` with `model`, or start with no model from a list of `classes`.
 
-    With both, labels are ids of `classes`, which match the model's by key or name. `evidence` is what the user
-    has said so far. Given `labels` are shown as they are, and nothing is inferred.
+    With both, labels are ids of `classes`, which match the model's by key or name. `evidence` is what the
+    user has said so far. Given `labels` are shown as they are, and nothing is inferred.
     """
     segmentation = Segmentation(checks.image(image), model, checks.classes(classes, model))
     segmentation.restore(evidence or segmentation.evidence, segmentation.labels if labels is None else labels)
@@ -48,7 +47,7 @@ def segment(
 class Segmentation:
     """Made by `segment`. Each correction updates `labels` in place and returns the box that may have changed.
 
-    `view`, where it is taken, is the part of the photo on screen: the correction keeps to its scale and detail.
+    `view`, where it is taken, is the part of the photo on screen: it sets the correction's scale and detail.
     """
 
     def __init__(self, image: Image, model: Model | None, classes: ClassList) -> None:
@@ -169,7 +168,7 @@ class Segmentation:
 
     @cached_property
     def _model_scores(self) -> Floats | None:
-        return self.model and self.model.with_location(self.model.scores(self.image))
+        return self.model.with_location(self.model.scores(self.image)) if self.model else None
 
     @cached_property
     def _known(self) -> Flags:
@@ -201,12 +200,10 @@ class Segmentation:
 
     def _can_fill(self) -> bool:
         """With no model, labels of two classes or more share out the whole photo, unless all are clicks."""
-        size = size_within(fill.PIXELS, self.image.shape)
-        painted = any(layer.min() != UNLABELLED for layer in (self.evidence.strokes, self.evidence.base))
-        return (
-            painted
-            and np.count_nonzero(np.unique(resize_strokes(self.evidence.truth(), size)) != UNLABELLED) > 1
-        )
+        if all(layer.min() == UNLABELLED for layer in (self.evidence.strokes, self.evidence.base)):
+            return False
+        seeds = resize_strokes(self.evidence.truth(), size_within(fill.PIXELS, self.image.shape))
+        return len(np.unique(seeds[seeds != UNLABELLED])) > 1
 
     def _enforce(self) -> None:
         """Make the labels agree with all the evidence, and let what they were against spread."""

@@ -27,8 +27,8 @@ def compile_for_training() -> None:
     from scenebrush.textons.descriptors import Appearance
     from scenebrush.textons.dictionary import textonize
     from scenebrush.training.dictionaries import fit_dictionaries
+    from scenebrush.training.forest import Forest
     from scenebrush.training.presets import LIVE
-    from scenebrush.training.trainer import Forest
     from scenebrush.training.views import Variation, View
 
     image, mask = _scene(32)

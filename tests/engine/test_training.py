@@ -84,12 +84,19 @@ def test_datasets_join_by_class_name(write_scenes, scenes, tmp_path, accuracy):
 def test_a_large_dataset_is_shared_among_a_forest(write_scenes, tmp_path, monkeypatch, accuracy):
     monkeypatch.setattr(trainer, "_MEMBER_PIXELS", 3 * SCALES[0])
     reports = []
-    model = train(
-        write_scenes(tmp_path, 7), replace(QUICK, textons=32), progress=lambda *told: reports.append(told)
-    )
-    assert ("Part 3 of 3: Reading photos", 2, 2) in reports
+    dataset = write_scenes(tmp_path, 9)
+    model = train(dataset, replace(QUICK, textons=32), progress=lambda *told: reports.append(told))
+    assert ("Part 3 of 3: Reading photos", 3, 3) in reports
     assert accuracy(model) > 0.97
-    assert sorted(index for part in forest_parts(7, 3) for index in part) == list(range(7))
+
+
+def test_every_member_of_a_forest_sees_a_rare_class():
+    areas = np.column_stack([np.ones(12, int), np.arange(12) == 4])
+    assert [part.tolist() for part in forest_parts(areas, 4)] == [
+        [0, 3, 4, 6, 9],
+        [1, 4, 7, 10],
+        [2, 4, 5, 8, 11],
+    ]
 
 
 def test_every_stage_reports_and_can_be_cancelled(scenes):

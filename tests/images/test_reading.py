@@ -201,6 +201,7 @@ def test_a_missing_photo_is_named(tmp_path):
         read_image(tmp_path / "gone.jpg")
 
 
+@pytest.mark.extra
 def test_camera_raw_is_developed_upright(tmp_path):
     pytest.importorskip("rawpy", reason="needs the raw extra")
     mosaic = np.full((64, 96), 2000, np.uint16)

@@ -72,9 +72,8 @@ def respond(integrals: Integrals, filters: Filters, ys: Ints, xs: Ints) -> Float
             upper, lower = top * (columns + 1), bottom * (columns + 1)
             total = sums[np.uint32(lower + right)] - sums[np.uint32(lower + left)]
             total -= sums[np.uint32(upper + right)] - sums[np.uint32(upper + left)]
-            row[i] = np.float32(np.int32(total)) / np.float32(
-                max(np.int32((bottom - top) * (right - left)), 1)
-            )
+            area = np.maximum(np.int32((bottom - top) * (right - left)), np.int32(1))
+            row[i] = np.float32(np.int32(total)) / np.float32(area)
     return found
 
 

@@ -22,10 +22,7 @@ def padded(values: Floats) -> Floats:
     return wide
 
 
-@intrinsic
-def add_lanes(_typing: Any, target: Any, target_at: Any, source: Any, source_at: Any) -> Any:
-    """In a kernel: `target.flat[target_at:][:LANES] += source.flat[source_at:][:LANES]`, unchecked."""
-
+def _add_lanes(_typing: Any, target: Any, target_at: Any, source: Any, source_at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         vector = ir.VectorType(ir.FloatType(), LANES)
 
@@ -39,3 +36,7 @@ def add_lanes(_typing: Any, target: Any, target_at: Any, source: Any, source_at:
     if all(array.dtype == types.float32 and array.layout == "C" for array in (target, source)):
         return types.void(target, types.intp, source, types.intp), generate
     return None
+
+
+add_lanes: Any = intrinsic(_add_lanes)
+"""In a kernel: `target.flat[target_at:][:LANES] += source.flat[source_at:][:LANES]`, unchecked."""

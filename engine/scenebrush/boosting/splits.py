@@ -67,7 +67,7 @@ def best_splits(
             if shared:
                 gain = _shared_gain(above[0], totals[0], damping, work, order, members)
             else:
-                gain = _gain(above, totals, classes, np.float32(damping))
+                gain = float(_gain(above, totals, classes, np.float32(damping)))
             if gain > gains[index]:
                 gains[index], cuts[index] = gain, cut
             for at in range(0, leaves * width, LANES):

@@ -42,7 +42,7 @@ class Trees:
 
     def scores(self, planes: Planes) -> Floats:
         """(rows, columns, classes)."""
-        count, rows, columns = planes.shape
+        _, rows, columns = planes.shape
         margin = int(np.abs(self.filters[..., [2, 4]]).max(initial=0))
         integrals = integrate(planes, margin)
         scores = np.zeros((rows, columns, self._wide_leaves.shape[2]), np.float32)
@@ -92,8 +92,8 @@ def _add_scores(
                 for x in range(columns):
                     total = sums[np.uint64(lower + forth + x)] - sums[np.uint64(lower + back + x)]
                     total -= sums[np.uint64(upper + forth + x)] - sums[np.uint64(upper + back + x)]
-                    if np.float32(np.int32(total)) > limits[x] * tall:
-                        reached[np.uint64(y * columns + x)] |= bit
+                    above = np.float32(np.int32(total)) > limits[x] * tall
+                    reached[np.uint64(y * columns + x)] |= bit if above else np.int32(0)
         for lane in range(0, width, LANES):
             for cell in range(len(reached)):
                 add_lanes(

@@ -66,7 +66,7 @@ class Vote:
 
     def weighted(self, near: float, scene: float) -> "Vote":
         """The vote with its near windows and its windows on the whole scene multiplied apart."""
-        factors = np.repeat(np.float32([near, scene]), [len(_NEAR), len(_SCENE)])
+        factors = np.repeat(np.array([near, scene], np.float32), [len(_NEAR), len(_SCENE)])
         return Vote(self.windows, self.weights * factors[:, None, None], self.biases * factors[:, None])
 
     @classmethod

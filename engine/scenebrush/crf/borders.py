@@ -66,7 +66,7 @@ def _vote(
             for i in range(4):
                 for j in range(4):
                     column = min(max(lefts[x] + j, 0), width - 1)
-                    difference = 0
+                    difference = np.int32(0)
                     for k in range(3):
                         difference += abs(np.int32(image[y, x, k]) - np.int32(coarse[rows[i], column, k]))
                     label = labels[rows[i], column]

@@ -39,7 +39,7 @@ def expand(costs: Floats, edges: Edges, labels: Mask, label: int, doubt: float =
 
 
 def cut(extra: Floats, edges: Edges, labels: Mask, label: int, free: Flags) -> Flags:
-    """Which `free` pixels should take `label`, if each pays `extra` for that and the rest stay as they are."""
+    """Which `free` pixels should take `label`, if each pays `extra` for that and the rest stay put."""
     taking = np.zeros(labels.shape, np.bool_)
     pulls, first, second, capacities = _graph(extra, edges.right, edges.down, labels, label, free)
     if len(pulls) and pulls.min() < 0:

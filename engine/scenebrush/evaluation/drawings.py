@@ -80,7 +80,8 @@ def layout_filters(model: Model, label: int) -> str:
             f'<rect x="{x:.1f}" y="{y:.1f}" width="{(right - left) * scale:.1f}" '
             f'height="{(bottom - top) * scale:.1f}" fill="{colour}" fill-opacity=".15" stroke="{colour}"/>'
         )
-        caption = f"{'+' if totals[index] > 0 else '-'} {names[plane]}, {(right - left) * cell}x{(bottom - top) * cell}"
+        size = f"{(right - left) * cell}x{(bottom - top) * cell}"
+        caption = f"{'+' if totals[index] > 0 else '-'} {names[plane]}, {size}"
         parts.append(f'<g fill="{colour}">{_text(0, 2 * half + 16 + 14 * rank, caption, "start")}</g>')
     parts.append(
         f'<path d="M{half - 5} {half}h10M{half} {half - 5}v10" stroke="currentColor" stroke-width="2"/>'

@@ -77,7 +77,8 @@ def evaluate(model: Model, dataset: Dataset, progress: Progress = silent) -> Eva
     known = model.knows(dataset.classes)
     if not known.any():
         raise ScenebrushError(
-            f"The model has none of the classes of {dataset.root}. Its own are: {', '.join(model.classes.names)}."
+            f"The model has none of the classes of {dataset.root}. "
+            f"Its own are: {', '.join(model.classes.names)}."
         )
 
     def judge(photo: Path) -> tuple[Confusion, Confusion] | str:

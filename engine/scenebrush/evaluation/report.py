@@ -28,7 +28,8 @@ body { max-width: 1100px; margin: 2em auto; padding: 0 1em }
 td, th { padding: 2px 12px 2px 0; text-align: right } td:first-child, th:first-child { text-align: left }
 svg { font-size: 12px; fill: currentColor; max-width: 100%; height: auto }
 figure { display: inline-block; margin: 0 8px 16px 0; vertical-align: top }
-figure img { width: 260px; display: block } i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em }
+figure img { width: 260px; display: block }
+i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em }
 </style>"""
 
 
@@ -50,10 +51,10 @@ def write_report(model: Model, dataset: Dataset, evaluation: Evaluation, path: P
             for one in dataset.classes
         ),
         *(_photo_row(model, dataset, photo, evaluation.accuracies[photo]) for photo in worst),
-        "<h2>Learning curve</h2><p>The accuracy of the boosted filters alone, on the cells drawn for training.</p>",
+        "<h2>Learning curve</h2><p>The boosted filters alone, on the cells drawn for training.</p>",
         drawings.learning_curve(model.curve),
-        "<h2>Layout filters</h2><p>The rectangles round a pixel (the cross) that move each class's score most: "
-        "green for, red against. Sizes are in pixels of the working scale.</p>",
+        "<h2>Layout filters</h2><p>The rectangles round a pixel (the cross) that move each "
+        "class's score most: green for, red against. Sizes are in pixels of the working scale.</p>",
         *(_figure(model.classes[label].name, drawings.layout_filters(model, label)) for label in known),
     ]
     with atomic_write(Path(path)) as file:

@@ -15,7 +15,7 @@ def image(pixels: Image) -> Image:
     array = np.asarray(pixels)
     if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
         raise ScenebrushError(
-            f"An image is a uint8 array of shape (height, width, 3), not {array.dtype} of shape {array.shape}. "
+            f"An image is uint8 of shape (height, width, 3), not {array.dtype} of shape {array.shape}. "
             "scenebrush.read_image makes one from a file."
         )
     return np.ascontiguousarray(array)

@@ -33,7 +33,8 @@ def fill(site: Site, seeds: Mask) -> Mask:
         beliefs = _LOOK_EDGES * np.exp(looks) / np.exp(looks).sum(axis=0)
         features = np.array([*site.features, *(blur(belief, 0.9) for belief in beliefs)])
         lengths = step_lengths(features, _PLAIN / span, _NOISE)
-        costs = _DISTANCE * np.log([distances(lengths, flags) + 6 for flags in own]) - _LOOK * looks
+        gaps = np.array([distances(lengths, flags) for flags in own])
+        costs = (_DISTANCE * np.log(gaps + 6) - _LOOK * looks).astype(np.float32)
         costs[painted & ~own] = FORBIDDEN
         labels = costs.argmin(axis=0).astype(np.uint8)
         minimise(costs, edges, labels, _DOUBT)

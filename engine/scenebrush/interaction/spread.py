@@ -93,15 +93,14 @@ def spread(site: Site, move: Move) -> Flags:
 def joined_to(region: Flags, seeds: Flags) -> Flags:
     """The seeds, and the connected parts of `region` that touch them."""
     count, parts = cv2.connectedComponents((region | seeds).view(np.uint8))
-    touched = np.zeros(count, np.bool_)
-    touched[parts[seeds]] = True
-    return touched[parts]
+    touched = np.bincount(parts[seeds], minlength=count) > 0
+    return touched[np.asarray(parts, np.int32)]
 
 
 def _lengths(site: Site, move: Move, inside: Flags) -> Floats:
     planes = [*(blur(plane, 0.9) for plane in site.features), np.float32(_LABEL_EDGE) * inside]
     if move.score is not None:
-        planes.append(_BELIEF_EDGE * np.exp(move.score / 2))
+        planes.append(np.float32(_BELIEF_EDGE) * np.exp(move.score / 2))
     # On a finer grid the same slope makes smaller steps.
     return step_lengths(np.array(planes, np.float32), _PLAIN / move.span, _NOISE * min(200 / move.span, 1))
 

@@ -74,7 +74,7 @@ def write_model(model: Model, path: Path) -> None:
             f"textons{index}/centres": dictionary.centres,
         }
     for index, one in enumerate(models):
-        own = {"balance": one.balance, "locations": one.locations, "curve": one.curve}
+        own: dict[str, np.ndarray] = {"balance": one.balance, "locations": one.locations, "curve": one.curve}
         own |= {"filters": one.trees.filters, "thresholds": one.trees.thresholds, "leaves": one.trees.leaves}
         if one.vote:
             own |= {"windows": one.vote.windows, "weights": one.vote.weights, "biases": one.vote.biases}

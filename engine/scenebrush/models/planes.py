@@ -72,6 +72,7 @@ def _raw_planes(appearance: Appearance, cell: int) -> Planes:
     colour = lab[..., 1], lab[..., 2]
     ridges = [cv2.Sobel(light, -1, 2, 0, ksize=3) / 4, cv2.Sobel(light, -1, 0, 2, ksize=3) / 4]
     y, x = np.indices(light.shape, np.float32)
+    height, width = light.shape
     planes = [
         2.55 * light,
         *(128 + 40 * np.sign(axis) * np.sqrt(np.abs(axis) / 4) for axis in colour),
@@ -82,8 +83,8 @@ def _raw_planes(appearance: Appearance, cell: int) -> Planes:
         128 + 4 * (light - near),
         128 + 4 * (light - wide),
         128 + 8 * (near - wide),
-        255 * y / len(y),
-        510 * np.abs(x / x.shape[1] - 0.5),
+        255 * y / height,
+        510 * np.abs(x / width - 0.5),
     ]
     return np.array([shrink(plane, cell // 2).clip(0, 255) for plane in planes], np.uint8)
 

@@ -90,13 +90,13 @@ class TreeFit:
             return respond(integrals, filters, ys[::step].copy(), xs[::step].copy())
 
         filled = np.flatnonzero(np.diff(examples.starts))
-        pilots = self._rng.permutation(filled)[:_PILOT_VIEWS]
+        pilots = self._rng.permutation(filled)[:_PILOT_VIEWS].tolist()
         thresholds = choose_thresholds(
             np.hstack(each(lambda index: measure(index, _PILOT_EXAMPLES // len(pilots)), pilots))
         )
         bins = np.empty((len(filters), len(examples)), np.uint8)
         for _ in imap(
-            lambda index: to_bins(measure(index), thresholds, bins, examples.starts[index]), filled
+            lambda index: to_bins(measure(index), thresholds, bins, examples.starts[index]), filled.tolist()
         ):
             tick()
         return Pool(filters, thresholds, bins)

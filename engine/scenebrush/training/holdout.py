@@ -8,6 +8,7 @@ from scenebrush.arrays import Flags, Image, Ints
 from scenebrush.scaling import resize_image
 
 _FEWEST_PHOTOS = 16
+_FEWEST_OF_A_CLASS = 3
 _EVERY = 4
 _NEAR_DUPLICATE = 0.6  # of the usual difference between two photos
 
@@ -23,10 +24,20 @@ def hold_out(images: Sequence[Image], areas: Ints) -> Flags:
     return held & ~areas[:, ~areas[~held].any(axis=0)].any(axis=1)
 
 
-def forest_parts(photos: int, most: int) -> list[range]:
-    """Parts of at most `most` photos. Each takes every so many, so that it sees every scene."""
-    members = -(-photos // most)
-    return [range(member, photos, members) for member in range(members)]
+def forest_parts(areas: Ints, most: int) -> list[Ints]:
+    """Parts of about `most` photos or fewer. Each takes every so many, so that it sees every scene.
+
+    All parts get the photos of a rare class: a member that never saw it would outvote one that did.
+    """
+    members = -(-len(areas) // most)
+    parts: list[Ints] = []
+    for member in range(members):
+        chosen = np.arange(len(areas)) % members == member
+        for has_class in (areas > 0).T:
+            if np.count_nonzero(has_class & chosen) < _FEWEST_OF_A_CLASS:
+                chosen[np.flatnonzero(has_class)[:_FEWEST_OF_A_CLASS]] = True
+        parts.append(np.flatnonzero(chosen))
+    return parts
 
 
 def _groups(images: Sequence[Image]) -> Ints:

@@ -9,17 +9,17 @@ from scenebrush.arrays import Image, Mask
 from scenebrush.crf.potentials import location_counts
 from scenebrush.datasets import ClassList, Dataset
 from scenebrush.models.model import Model
+from scenebrush.models.planes import grid_size
 from scenebrush.parallel import each, imap
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.scaling import resize_scores
 from scenebrush.textons.descriptors import Appearance
 from scenebrush.textons.dictionary import Dictionary, textonize
-from scenebrush.models.planes import grid_size
 from scenebrush.training.dictionaries import fit_dictionaries
+from scenebrush.training.forest import Forest
 from scenebrush.training.presets import LIVE
 from scenebrush.training.sources import Source, class_areas, gather, nothing_painted
 from scenebrush.training.survey import SCALES
-from scenebrush.training.trainer import Forest
 from scenebrush.training.views import Variation, View
 
 _MOST_PHOTOS = 40

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Floats, Ints
+from scenebrush.arrays import UNLABELLED, Floats, Ints, blank_mask
 from scenebrush.crf.potentials import location_counts
 from scenebrush.images import image_size
 from scenebrush.parallel import imap
@@ -28,9 +28,12 @@ class Survey:
     pixels: int
 
 
-def survey(sources: Sequence[Source], classes: int, finest: int, progress: Progress) -> Survey:
-    """The working scale is the smallest at which few of a typical class's pixels lie on a border with another
-    class. It is no larger than `finest`, nor much larger than the photos."""
+def survey(sources: Sequence[Source], classes: int, finest: int, progress: Progress) -> Survey | None:
+    """None if nothing is painted.
+
+    The working scale is the smallest at which few of a typical class's pixels lie on a border with another
+    class. It is no larger than `finest`, nor much larger than the photos.
+    """
 
     def measure(source: Source) -> tuple[Ints, Ints, Floats, int]:
         mask = source.mask(SCALES[0])
@@ -41,25 +44,20 @@ def survey(sources: Sequence[Source], classes: int, finest: int, progress: Progr
         height, width = image_size(source.photo)
         return class_areas(mask, classes), borders, location_counts(mask, classes), height * width
 
-    areas, sizes = np.zeros((len(sources), classes), np.int64), []
-    borders, locations = np.zeros(classes), location_counts(np.full((1, 1), UNLABELLED, np.uint8), classes)
+    kept, areas, sizes = [], [], []
+    borders, locations = np.zeros(classes), location_counts(blank_mask((1, 1)), classes)
     measured = counted(imap(measure, sources), "Checking masks", len(sources), progress)
-    for index, (areas[index], own_borders, own_locations, size) in enumerate(measured):  # noqa: B007, B020
-        borders += own_borders
-        locations += own_locations
-        sizes.append(size)
-    painted, totals = areas.any(axis=1), areas.sum(axis=0)
-    pixels = SCALES[0]
-    if painted.any():
-        thinness = np.mean(borders[totals > 0] / totals[totals > 0])
-        allowed = [SCALES[0], *(scale for scale in SCALES if scale <= min(finest, 1.25 * np.median(sizes)))]
-        fine_enough = (
-            scale for scale in allowed if thinness * (SCALES[0] / scale) ** 0.5 <= _TOLERATED_BORDERS
-        )
-        pixels = next(fine_enough, allowed[-1])
-    return Survey(
-        [source for source, kept in zip(sources, painted, strict=True) if kept],
-        areas[painted],
-        locations,
-        pixels,
-    )
+    for (own_areas, own_borders, own_locations, size), source in zip(measured, sources, strict=True):
+        if own_areas.any():
+            kept.append(source)
+            areas.append(own_areas)
+            sizes.append(size)
+            borders += own_borders
+            locations += own_locations
+    if not kept:
+        return None
+    totals = np.sum(areas, axis=0)
+    thinness = np.mean(borders[totals > 0] / totals[totals > 0])
+    allowed = [SCALES[0], *(scale for scale in SCALES if scale <= min(finest, 1.25 * np.median(sizes)))]
+    fine_enough = (scale for scale in allowed if thinness * (SCALES[0] / scale) ** 0.5 <= _TOLERATED_BORDERS)
+    return Survey(kept, np.array(areas), locations, next(fine_enough, allowed[-1]))

@@ -26,7 +26,7 @@ _MOST_PHOTOS = 72
 _MOST_VALUES = 40_000_000  # in all the score maps held at once
 _CELLS_PER_PHOTO = 1500
 _PRESET_PHOTOS = 5  # the preset's own weights count as much as this many held-out photos
-_WORTHWHILE = 0.004  # a smaller gain in merit is taken for chance
+_CHANCE = 0.08  # the gain in merit that luck can bring on one photo; it falls with the root of their number
 
 
 @dataclass(frozen=True)
@@ -72,13 +72,13 @@ def tune(
     trust = len(views) / (len(views) + _PRESET_PHOTOS)
     mixture = (trust * fitted + (1 - trust) * np.array(preset.mixture)).astype(np.float32)
     mixed, prior = np.tensordot(mixture, sampled, 1), np.log(frequencies)
-    tilt = max(
-        np.linspace(-0.6, 0.6, 13).tolist(),
-        key=lambda tilt: (
-            _merit(Confusion.between(labels, (mixed + tilt * prior).argmax(axis=1), classes)) - 0.05 * tilt**2
-        ),
-    )
-    for (near_scores, scene_scores, scores), _ in zip(experts, views, strict=True):
+
+    def tilt_merit(tilt: float) -> float:
+        confusion = Confusion.between(labels, (mixed + tilt * prior).argmax(axis=1), classes)
+        return _merit(confusion) - 5 * _CHANCE / len(views) ** 0.5 * tilt**2
+
+    tilt = max(np.linspace(-0.6, 0.6, 13).tolist(), key=tilt_merit)
+    for near_scores, scene_scores, scores in experts:
         scores *= mixture[2]
         scores += resize_scores(
             mixture[0] * near_scores + mixture[1] * scene_scores + tilt * prior, size_of(scores)
@@ -132,7 +132,7 @@ def _choose_crf(
     ]
     best, best_merit = start, merit(start)
     for trial in counted(trials, "Tuning", len(trials), progress):
-        if (tried := merit(trial(best))) > best_merit + _WORTHWHILE:
+        if (tried := merit(trial(best))) > best_merit + _CHANCE / len(views) ** 0.5:
             best, best_merit = trial(best), tried
     return best
 

@@ -1,6 +1,7 @@
 """The `scenebrush` command. Each subcommand imports the engine only when it runs."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -12,7 +13,7 @@ from scenebrush_labeler.cli.open_window import open_window
 from scenebrush_labeler.cli.predict import predict
 from scenebrush_labeler.cli.train import train
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "open": open_window,
     "train": train,
     "predict": predict,
