@@ -6,6 +6,8 @@ the worker is doing. `infer` then lets the engine work out what follows from it.
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from scenebrush import Segmentation
 
 NOWHERE = Box(0, 0, 0, 0)
+TILE = 256
 
 
 def among(labels: Mask, ids: frozenset[int]) -> Flags:
@@ -29,7 +32,7 @@ def among(labels: Mask, ids: frozenset[int]) -> Flags:
 
 class Edit:
     writes: ClassVar[tuple[str, ...]] = ()
-    """The layers that `apply` may change, within `box`."""
+    """The layers that `apply` may change, within `boxes`."""
     spreads: ClassVar[bool] = True
     """Whether the worker has anything to add."""
     teaches: ClassVar[bool] = False
@@ -37,8 +40,8 @@ class Edit:
     kept: frozenset[int] = frozenset()
     """The classes that it must not spread over."""
 
-    def box(self, work: Work) -> Box:
-        return NOWHERE
+    def boxes(self, work: Work) -> list[Box]:
+        return [NOWHERE]
 
     def apply(self, work: Work) -> None:
         pass
@@ -59,8 +62,8 @@ class PixelEdit(Edit):
     x: int
     y: int
 
-    def box(self, work: Work) -> Box:
-        return Box(self.x, self.y, self.x + 1, self.y + 1)
+    def boxes(self, work: Work) -> list[Box]:
+        return [Box(self.x, self.y, self.x + 1, self.y + 1)]
 
 
 @dataclass(frozen=True)
@@ -127,44 +130,69 @@ class Unclick(PixelEdit):
 
 @dataclass(frozen=True, eq=False)
 class Footprint:
-    """The pixels that a tool passed over, one bit each."""
+    """The pixels that a tool passed over, one bit each. In tiles, so that a long thin stroke costs little."""
 
     box: Box
-    bits: Mask
+    bits: dict[Box, Mask]
 
     @classmethod
     def of(cls, where: Flags, box: Box) -> Footprint:
-        return cls(box, np.packbits(where, axis=1))
+        bits = {}
+        for top, left in itertools.product(
+            range(box.top, box.bottom, TILE), range(box.left, box.right, TILE)
+        ):
+            tile = Box(left, top, left + TILE, top + TILE).clipped(box)
+            if (part := where[tile.moved(-box.left, -box.top).slices]).any():
+                bits[tile] = np.packbits(part, axis=1)
+        return cls(box, bits)
+
+    def tiles(self) -> Iterator[tuple[Flags, Box]]:
+        for tile, bits in self.bits.items():
+            yield np.unpackbits(bits, axis=1, count=tile.shape[1]).view(np.bool_), tile
 
     def unpacked(self) -> Flags:
-        return np.unpackbits(self.bits, axis=1, count=self.box.shape[1]).view(np.bool_)
+        whole = np.zeros(self.box.shape, np.bool_)
+        for where, tile in self.tiles():
+            whole[tile.moved(-self.box.left, -self.box.top).slices] = where
+        return whole
 
 
 @dataclass(frozen=True)
-class Paint(Edit):
-    writes = ("strokes", "labels", "ignored")
+class AreaEdit(Edit):
     teaches = True
 
     footprint: Footprint
+
+    def boxes(self, work: Work) -> list[Box]:
+        return list(self.footprint.bits)
+
+    def apply(self, work: Work) -> None:
+        for where, box in self.footprint.tiles():
+            self._apply_within(work, where, box)
+        work.review = Review.IN_PROGRESS
+
+    def _apply_within(self, work: Work, where: Flags, box: Box) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Paint(AreaEdit):
+    writes = ("strokes", "labels", "ignored")
+
     label: int
     view: Box | None = None
     kept: frozenset[int] = frozenset()
 
-    def box(self, work: Work) -> Box:
-        return self.footprint.box
-
-    def apply(self, work: Work) -> None:
-        where, box = self.footprint.unpacked(), self.footprint.box
-        work.evidence.add_strokes(self._patch(where), box)
-        np.copyto(work.labels[box.slices], self.label, where=where)
-        np.copyto(work.ignored[box.slices], UNLABELLED, where=where)
-        work.review = Review.IN_PROGRESS
-
     def infer(self, segmentation: Segmentation) -> Box:
         return segmentation.paint(self._patch(self.footprint.unpacked()), self.footprint.box, self.view)
 
+    def _apply_within(self, work: Work, where: Flags, box: Box) -> None:
+        work.evidence.add_strokes(self._patch(where), box)
+        np.copyto(work.labels[box.slices], self.label, where=where)
+        np.copyto(work.ignored[box.slices], UNLABELLED, where=where)
+
     def _patch(self, where: Flags) -> Mask:
-        return np.where(where, np.uint8(self.label), np.uint8(UNLABELLED))
+        return (where.view(np.uint8) - np.uint8(1)) | np.uint8(self.label)  # false wraps to 255
 
 
 class Cover(Paint):
@@ -174,37 +202,29 @@ class Cover(Paint):
 
 
 @dataclass(frozen=True)
-class Erase(Edit):
+class Erase(AreaEdit):
     writes = LAYERS
-    teaches = True
 
-    footprint: Footprint
     kept: frozenset[int] = frozenset()
-
-    def box(self, work: Work) -> Box:
-        return self.footprint.box
-
-    def apply(self, work: Work) -> None:
-        where, box = self.footprint.unpacked(), self.footprint.box
-        work.evidence.erase(where, box)
-        for layer in (work.labels, work.ignored):
-            np.copyto(layer[box.slices], UNLABELLED, where=where)
-        work.review = Review.IN_PROGRESS
 
     def infer(self, segmentation: Segmentation) -> Box:
         return segmentation.erase(self.footprint.unpacked(), self.footprint.box)
 
+    def _apply_within(self, work: Work, where: Flags, box: Box) -> None:
+        work.evidence.erase(where, box)
+        for layer in (work.labels, work.ignored):
+            np.copyto(layer[box.slices], UNLABELLED, where=where)
 
-class Ignore(Erase):
+
+class Ignore(AreaEdit):
     """Keep pixels out of the truth, even when the photo is accepted."""
 
+    writes = ("base", "strokes", "ignored")
     spreads = False
 
-    def apply(self, work: Work) -> None:
-        where, box = self.footprint.unpacked(), self.footprint.box
+    def _apply_within(self, work: Work, where: Flags, box: Box) -> None:
         work.evidence.erase(where, box)
         np.copyto(work.ignored[box.slices], IGNORED, where=where)
-        work.review = Review.IN_PROGRESS
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,8 +237,8 @@ class Adopt(Edit):
 
     mask: Mask
 
-    def box(self, work: Work) -> Box:
-        return Box.whole(work.shape)
+    def boxes(self, work: Work) -> list[Box]:
+        return [Box.whole(work.shape)]
 
     def apply(self, work: Work) -> None:
         work.adopt(self.mask)
@@ -235,8 +255,8 @@ class Accept(Edit):
     unseen: frozenset[int] = frozenset()
     """The classes whose predictions are hidden, and so are not accepted."""
 
-    def box(self, work: Work) -> Box:
-        return Box.whole(work.shape)
+    def boxes(self, work: Work) -> list[Box]:
+        return [Box.whole(work.shape)]
 
     def apply(self, work: Work) -> None:
         base, labels = work.evidence.base, work.labels

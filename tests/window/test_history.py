@@ -108,6 +108,7 @@ def test_speed_changes_nothing_and_undo_passes_through_the_same_states(new_bench
         states.append(state(slow.work))
         fast.do(step)
     fast.settle()
+    fast.photo.compress_history()
     for expected in reversed(states):
         assert state(fast.work) == expected
         fast.undo()
@@ -134,7 +135,10 @@ def test_removing_an_earlier_click_gives_the_labels_without_it(new_bench):
 
 def test_history_is_capped_in_bytes(new_bench):
     bench = new_bench()
+    bench.work.labels[:40] = 1
     for _ in range(5):
         bench.do(Accept())
-    bench.history.trim(2 * 120 * 80)
+    bench.history.trim(2.5 * 120 * 80)
     assert len(bench.history.done) == 2
+    bench.photo.compress_history()
+    assert bench.history.nbytes < 120 * 80 / 10

@@ -28,7 +28,7 @@ class Counts(QObject):
         super().__init__()
         self.pixels: Counter[str] = Counter()
         """By class key."""
-        self.reader = Background()
+        self._reader = Background()
         self._library = library
         self._autosave = autosave
         self._of_photo: dict[Path, Counter[str]] = {}
@@ -37,6 +37,10 @@ class Counts(QObject):
         self._timer.timeout.connect(self._next)
         library.scanned.connect(self._count_all)
         library.edited.connect(self._count_later)
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._reader.close()
 
     def _count_all(self, photos: list[Path]) -> None:
         self.pixels, self._of_photo, self._waiting = Counter(), {}, set(photos)
@@ -49,12 +53,12 @@ class Counts(QObject):
 
     def _next(self) -> None:
         project = self._library.project
-        if self._autosave.unsaved or self._library.loading or self.reader.jobs:
+        if self._autosave.unsaved or self._library.loading or self._reader.jobs:
             self._timer.start()
         elif project and self._waiting:
             photos = [self._waiting.pop() for _ in range(min(BATCH, len(self._waiting)))]
             count = partial(_count, project.dataset, photos)
-            self.reader.run(count, partial(self._counted, self._of_photo), ignore)
+            self._reader.run(count, partial(self._counted, self._of_photo), ignore)
 
     def _counted(self, asked_for: object, counts: dict[Path, Counter[str]]) -> None:
         if asked_for is self._of_photo:

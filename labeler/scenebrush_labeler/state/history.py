@@ -25,7 +25,7 @@ class Entry:
     settled: bool = False
 
     def make(self, work: Work) -> None:
-        self.patches = [Patch.take(work, self.edit.box(work), self.edit.writes)]
+        self.patches = [Patch.take(work, box, self.edit.writes) for box in self.edit.boxes(work)]
         self.edit.apply(work)
 
     def revert(self, work: Work) -> None:
@@ -50,13 +50,13 @@ class Rewind(Edit):
 
     entries: Sequence[Entry]
 
-    def box(self, work: Work) -> Box:
-        return _extent(self.entries) or NOWHERE
+    def boxes(self, work: Work) -> list[Box]:
+        return [_extent(self.entries) or NOWHERE]
 
     def apply(self, work: Work) -> None:
         for entry in reversed(self.entries):
             entry.revert(work)
-        earlier = Patch.take(work, self.box(work), LAYERS)
+        earlier = Patch.take(work, self.boxes(work)[0], LAYERS)
         for entry in self.entries:
             entry.restore(work)
         earlier.swap(work)
@@ -85,8 +85,11 @@ class History:
 
     @property
     def nbytes(self) -> int:
-        steps = self.done + self.undone
-        return sum(patch.nbytes for step in steps for entry in step for patch in entry.patches)
+        return sum(patch.nbytes for patch in self.patches)
+
+    @property
+    def patches(self) -> list[Patch]:
+        return [patch for step in self.done + self.undone for entry in step for patch in entry.patches]
 
     @property
     def pending_box(self) -> Box | None:
@@ -139,7 +142,7 @@ class History:
             if isinstance(edit, Assign | Reject) and (edit.x, edit.y) == (x, y):
                 return [Rewind(entries[index:]), *reversed(later)]
             if isinstance(edit, Reject) and edit.label is None and entry.settled:
-                edit = replace(edit, label=entry.patches[0].layers["labels"].item())
+                edit = replace(edit, label=entry.patches[0].value("labels"))
             later.append(edit)
         return [Unclick(x, y), Predict()]
 

@@ -60,6 +60,7 @@ class Library(QObject):
         self._request = object()
         self._in_memory: WeakValueDictionary[Path, OpenPhoto] = WeakValueDictionary()
         self._histories: dict[Path, History] = {}
+        self._history_bytes: dict[Path, int] = {}
 
     @property
     def photos(self) -> tuple[Path, ...]:
@@ -106,7 +107,7 @@ class Library(QObject):
         self.photo_changed.emit()
 
     def forget_history(self) -> None:
-        self._histories = {}
+        self._histories, self._history_bytes = {}, {}
 
     def scan(self) -> None:
         """Find the state of every photo, in the background."""
@@ -143,11 +144,10 @@ class Library(QObject):
         """Note a changed photo's state, and keep its history for when the user comes back."""
         self._histories.pop(photo.path, None)
         photo.history.trim(HISTORY_BYTES)
-        while sum(history.nbytes for history in (photo.history, *self._histories.values())) > HISTORY_BYTES:
-            if not self._histories:
-                break
-            del self._histories[next(iter(self._histories))]
-        self._histories[photo.path] = photo.history
+        self._histories[photo.path], self._history_bytes[photo.path] = photo.history, photo.history.nbytes
+        while len(self._histories) > 1 and sum(self._history_bytes.values()) > HISTORY_BYTES:
+            oldest = next(iter(self._histories))
+            del self._histories[oldest], self._history_bytes[oldest]
         self.edited.emit(photo)
         if self.review(photo.path) is not photo.work.review:
             self.reviews[photo.path] = photo.work.review
@@ -184,14 +184,26 @@ class Library(QObject):
             self.ahead.append(photo)
             self.prefetched.emit()
 
+    def _leave(self, photo: OpenPhoto) -> None:
+        """It stays in memory for a step back. The one before it is freed on a thread, as that takes time."""
+
+        def compressed(_: None) -> None:
+            if self._histories.get(photo.path) is photo.history:
+                self._history_bytes[photo.path] = photo.history.nbytes
+
+        earlier, self._left, photo.follows_model = [self._left], photo, not photo.touched
+        self.scanner.run(earlier.clear, ignore, ignore)
+        if photo.touched:
+            self.scanner.run(photo.compress_history, compressed, ignore)
+        else:
+            photo.change(photo.history.drop_predictions)
+
     def _show(self, request: object, result: OpenPhoto | Exception) -> None:
         if request is not self._request:
             return
         left = self.photo
         if left and left is not result:
-            self._left, left.follows_model = left, not left.touched
-            if not left.touched:
-                left.change(left.history.drop_predictions)
+            self._leave(left)
         self.loading = False
         if isinstance(result, OpenPhoto):
             self.photo, self.problem = result, ""

@@ -1,35 +1,66 @@
 """The unit of undo: a box and the values that were in it."""
 
+import sys
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from threading import Lock
 from typing import Self
+
+import numpy as np
 
 from scenebrush.arrays import Box, Mask
 from scenebrush.evidence import Click
 from scenebrush.projects import Review, Work
 
+Pixels = Mask | bytes | int
+"""As they are, compressed, or the one value that they all have."""
+
 
 @dataclass
 class Patch:
     box: Box
-    layers: dict[str, Mask]
+    layers: dict[str, Pixels]
     clicks: list[Click]
     review: Review
 
     @classmethod
     def take(cls, work: Work, box: Box, layers: Iterable[str]) -> Self:
-        pixels = {name: work.layers[name][box.slices].copy() for name in layers}
+        pixels = {name: _kept(work.layers[name][box.slices]) for name in layers}
         return cls(box, pixels, list(work.evidence.clicks), work.review)
 
     @property
     def nbytes(self) -> int:
-        return sum(pixels.nbytes for pixels in self.layers.values())
+        return sum(map(sys.getsizeof, self.layers.values()))
+
+    def value(self, layer: str) -> int:
+        """For a patch of one pixel."""
+        pixels = self.layers[layer]
+        assert isinstance(pixels, int)
+        return pixels
+
+    def compress(self, changing: Lock) -> None:
+        """For another thread than the one that swaps, which does so while it holds `changing`."""
+        for name, pixels in list(self.layers.items()):
+            if isinstance(pixels, np.ndarray):
+                compressed = zlib.compress(pixels.data, 1)
+                with changing:
+                    if self.layers[name] is pixels:
+                        self.layers[name] = compressed
 
     def swap(self, work: Work) -> None:
         """Exchange contents with `work`: the first call undoes, the next redoes."""
         for name, pixels in self.layers.items():
             region = work.layers[name][self.box.slices]
-            self.layers[name] = region.copy()
+            self.layers[name] = _kept(region)
+            if isinstance(pixels, bytes):
+                pixels = np.frombuffer(zlib.decompress(pixels, bufsize=region.size), np.uint8)
+                pixels = pixels.reshape(region.shape)
             region[:] = pixels
         self.clicks, work.evidence.clicks = work.evidence.clicks, self.clicks
         self.review, work.review = work.review, self.review
+
+
+def _kept(region: Mask) -> Pixels:
+    lowest = int(region.min(initial=255))
+    return lowest if lowest >= region.max(initial=0) else region.copy()

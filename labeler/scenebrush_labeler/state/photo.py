@@ -21,7 +21,7 @@ SMALLEST_LEVEL = 512
 
 
 class OpenPhoto:
-    """Making one reads files, so it is done off the window's thread, as is `save`."""
+    """Making one, `save` and `compress_history` are slow, so they are done off the window's thread."""
 
     def __init__(self, project: Project, path: Path, scratch: Path, history: History | None = None) -> None:
         self.project = project
@@ -65,7 +65,7 @@ class OpenPhoto:
 
     def take_prediction(self, labels: Mask, model: ModelFile) -> None:
         """For a photo that is untouched and has no edit pending."""
-        self.work.labels, self._unshared = labels, Box.whole(self.shape)
+        self.work.labels = self._mirror.layers["labels"][:] = labels
         self.predicted_by, self.history.version = model, new_version()
 
     def scene(self, model: ModelFile | None) -> Scene:
@@ -98,6 +98,12 @@ class OpenPhoto:
         kept = self.project.save(self.path, work)
         self.history.checksum, self._saved_changes = work.checksum(), changes
         return kept
+
+    def compress_history(self) -> None:
+        with self._changing:
+            patches = self.history.patches
+        for patch in patches:
+            patch.compress(self._changing)
 
     def _note_uncopied(self, box: Box | None) -> None:
         if box:

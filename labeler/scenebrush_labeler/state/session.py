@@ -148,9 +148,9 @@ class Session(QObject):
             self.learning.learn()
 
     def close(self) -> None:
-        self.library.close()
-        for thread in (self.autosave.disk, self.counts.reader, self.thumbnails.reader):
-            thread.close()
+        self._watcher.timer.stop()
+        for part in (self.library, self.autosave.disk, self.counts, self.thumbnails.reader):
+            part.close()
         self._leave(None)
 
     def save_now(self) -> None:

@@ -21,9 +21,9 @@ class Watcher(QObject):
         super().__init__()
         self._library = library
         self._disk = disk
-        timer = QTimer(self, interval=INTERVAL_MS)
-        timer.timeout.connect(self._look)
-        timer.start()
+        self.timer = QTimer(self, interval=INTERVAL_MS)
+        self.timer.timeout.connect(self._look)
+        self.timer.start()
         library.photo_changed.connect(self._look)
 
     def _look(self) -> None:

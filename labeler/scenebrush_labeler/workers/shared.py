@@ -37,8 +37,9 @@ class SharedPhoto:
         try:
             descriptor, name = tempfile.mkstemp(dir=folder)
             with os.fdopen(descriptor, "wb") as file:
-                for array in (image, *(layers[layer] for layer in CLASS_LAYERS + ANSWER_LAYERS)):
+                for array in (image, *(layers[layer] for layer in CLASS_LAYERS)):
                     file.write(np.ascontiguousarray(array).data)
+                file.truncate(file.tell() + len(ANSWER_LAYERS) * work.labels.size)
         except OSError as error:
             raise ScenebrushError(f"Cannot write to {folder}: {error.strerror}. Free some space.") from error
         return cls(Path(name), (image.shape[0], image.shape[1]))
