@@ -1,6 +1,6 @@
 """Kill the window at random moments of a scripted painting run, and see what is lost.
 
-    python benchmarks/crashes.py [--kills 100] [--seed 0]
+    python benchmarks/crashes.py [--kills 100] [--seed 0] [--megapixels 0.5]
 
 The script paints, erases, undoes, accepts, changes photo, and deletes and restores a class, which renumbers
 every mask. It logs each state of the truth. After each kill every photo must open in a logged state; the loss
@@ -10,13 +10,14 @@ is the age of the oldest change that did not reach the disk. It exits with 1 if 
 import argparse
 import os
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
 import time
 import zlib
 from pathlib import Path
+
+import PIL.Image
 
 import scenebrush
 from scenebrush_labeler.locations import SAMPLES
@@ -83,7 +84,7 @@ def paint(folder: Path, seed: int) -> None:
 
     session.library.edited.connect(log)
     window.open(folder)
-    window.show()
+    window.showNormal()
     step()
     application.exec()
 
@@ -110,11 +111,12 @@ def loss(before: int, changes: list[tuple[float, int]], found: int, killed: floa
     return killed - changes[saved][0] if saved < len(changes) else 0.0
 
 
-def run(scratch: Path, kills: int, rng: random.Random) -> list[float]:
+def run(scratch: Path, kills: int, megapixels: float, rng: random.Random) -> list[float]:
     folder = scratch / "photos"
     folder.mkdir()
     for photo in sorted((SAMPLES / "images").iterdir())[:PHOTOS]:
-        shutil.copyfile(photo, folder / photo.name)
+        height = round((megapixels * 1e6 / 1.5) ** 0.5)
+        PIL.Image.open(photo).resize((height * 3 // 2, height)).save(folder / photo.name)
     scenebrush.ClassList.named(CLASSES).write(folder / "classes.txt")
     variables = {"XDG_DATA_HOME": str(scratch), "TMPDIR": str(scratch), "QT_QPA_PLATFORM": "offscreen"}
     before, losses = on_disk(folder), []
@@ -142,13 +144,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--megapixels", type=float, default=0.5)
     parser.add_argument("--paint", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.paint:
         paint(options.paint, options.seed)
         return
     with tempfile.TemporaryDirectory() as scratch:
-        losses = sorted(run(Path(scratch), options.kills, random.Random(options.seed)))
+        losses = sorted(run(Path(scratch), options.kills, options.megapixels, random.Random(options.seed)))
     print(f"{len(losses)} kills, and the project opened after each.")
     print(f"Work lost: median {losses[len(losses) // 2]:.2f} s, most {losses[-1]:.2f} s.")
     sys.exit(losses[-1] > 1)

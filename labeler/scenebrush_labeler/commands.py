@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import qtawesome
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtGui import QAction, QKeySequence, QPalette
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from scenebrush_labeler.state.preferences import Preferences
 
@@ -57,10 +57,14 @@ class Commands(dict[str, QAction]):
                 self[name].setChecked(bool(spec.checked()))
 
     def draw_icons(self) -> None:
-        """In the colours of the present theme."""
+        """In the colours of the present theme, which are named because qtawesome caches by its arguments."""
+        ink, faint = (
+            QApplication.palette().color(group, QPalette.ColorRole.ButtonText).name()
+            for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Disabled)
+        )
         for name, spec in self._specs.items():
             if spec.icon:
-                self[name].setIcon(qtawesome.icon(f"mdi6.{spec.icon}"))
+                self[name].setIcon(qtawesome.icon(f"mdi6.{spec.icon}", color=ink, color_disabled=faint))
 
     def key_names(self, name: str) -> list[str]:
         return [key.toString(QKeySequence.SequenceFormat.NativeText) for key in self[name].shortcuts()]

@@ -23,6 +23,7 @@ def apply_theme(theme: str) -> None:
         colours | {_Role.Highlight: QColor("#2a78c2"), _Role.HighlightedText: QColor("white")}
     ).items():
         palette.setColor(role, colour)
+    palette.setColor(_Role.Light, window.lighter(115))
     for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
         palette.setColor(role, ink)
         palette.setColor(QPalette.ColorGroup.Disabled, role, faint.lighter(135 if theme == "light" else 80))

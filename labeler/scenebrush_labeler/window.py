@@ -28,6 +28,7 @@ from scenebrush_labeler.panels.quality import QualityPanel
 from scenebrush_labeler.panels.status import StatusLine
 from scenebrush_labeler.panels.toolbar import ToolBar
 from scenebrush_labeler.state.advisor import Advisor
+from scenebrush_labeler.state.background import ignore
 from scenebrush_labeler.state.library import read_project
 from scenebrush_labeler.state.preferences import Preferences
 from scenebrush_labeler.state.session import Session
@@ -207,7 +208,10 @@ class MainWindow(QMainWindow):
                 text = f"{folder.name} has labels in another format: {title}."
                 self.notice.tell(text, "Import them…", partial(files.import_labels, self, folder))
 
-        self.session.workers.assistant.submit(Assistant.foreign_format, folder, done=found)
+        def look(_: None) -> None:
+            self.session.workers.assistant.submit(Assistant.foreign_format, folder, done=found)
+
+        self.session.library.loader.run(ignore, look, ignore)  # the first photo goes first
 
     def _finish(self) -> bool:
         """Save everything. False if that failed and the user wants to stay."""

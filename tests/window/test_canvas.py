@@ -1,6 +1,7 @@
 """The view and the brush, to the pixel."""
 
 import numpy as np
+import PIL.Image
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
@@ -91,3 +92,12 @@ def test_keys_size_the_brush_and_alt_click_picks_a_class(user, folder):
     user.paint(2, (30, 60))
     user.click(30, 60, 0, modifier=Qt.KeyboardModifier.AltModifier)
     assert user.window.classes_panel.list.currentItem().text() == "red"
+
+
+def test_the_cursor_may_rest_where_the_next_photo_has_no_pixel(user, folder):
+    PIL.Image.new("RGB", (10, 10)).save(folder / "b.png")
+    user.start(folder)
+    user.mouse(QEvent.Type.MouseMove, user.canvas.to_widget(110, 70), Qt.MouseButton.NoButton)
+    user.key("d")
+    user.wait()
+    assert user.session.photo.shape == (10, 10) and not user.window.status.under.text()

@@ -1,7 +1,7 @@
 """Changing classes from the window."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QInputDialog
 
@@ -101,3 +101,14 @@ def test_the_starter_model_still_knows_a_renamed_class(user, folder):
     user.session.class_editor.rename("renamed")
     user.start(folder)
     assert "renamed" in user.session.classes.names and np.array_equal(user.labels, before)
+
+
+def test_a_stroke_under_way_cannot_save_old_ids_after_a_renumbering(paused):
+    paused.paint(2, (76, 26), (94, 44))
+    paused.key("1")
+    paused.run("delete_class")
+    paused.wait()
+    paused.mouse(QEvent.Type.MouseButtonPress, paused.canvas.to_widget(10, 70))
+    paused.undo()
+    paused.session.autosave.flush()
+    assert paused.truth[35, 85] == 2 and paused.truth[70, 10] == 255

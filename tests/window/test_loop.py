@@ -182,3 +182,12 @@ def test_a_killed_worker_costs_nothing(user, folder, workers):
     user.wait()
     assert workers.interactive.process is not killed and not user.notice
     assert [user.labels[18, 33], user.labels[63, 33], user.labels[38, 88]] == [BLUE, GREEN, RED]
+
+
+def test_a_killed_trainer_takes_its_job_up_again(user, folder, workers):
+    user.start(folder)
+    user.paint_all_classes()
+    user.until(lambda: user.session.learning.report)
+    workers.trainer.process.kill()
+    user.wait()
+    assert "Up to date" in user.model_status and accuracy(user.labels) > 0.9 and not user.notice

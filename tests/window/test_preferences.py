@@ -36,6 +36,8 @@ def test_theme_layout_and_recent_projects_are_remembered_and_the_hint_shows_once
     user.start(folder)
     assert user.window.hint.isVisible()
     user.run("dark_theme")
+    icon = user.window.commands["brush"].icon().pixmap(32).toImage()
+    assert max(icon.pixelColor(at, 31 - at).lightness() for at in range(32)) > 200
     user.window.centralWidget().moveSplitter(0, 1)
     other = make_folder(tmp_path / "other")
     data = QMimeData()

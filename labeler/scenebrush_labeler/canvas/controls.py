@@ -145,9 +145,9 @@ class Controls(QObject):
             canvas.setCursor(
                 Qt.CursorShape.CrossCursor if self._session.photo else Qt.CursorShape.ArrowCursor
             )
-        pointer = (
-            self._pointer(self._position) if self._position is not None and self._session.photo else None
-        )
+        photo = self._session.photo
+        shown = photo and photo.shape == canvas.viewport.shape  # others may hear of a new photo first
+        pointer = self._pointer(self._position) if shown and self._position is not None else None
         outlined = pointer and tool.size and not moving
         canvas.show_outline(pointer.brush_centre(tool.size) if pointer and outlined else None, tool.size)
         canvas.show_corners(

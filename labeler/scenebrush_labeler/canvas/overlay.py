@@ -13,7 +13,7 @@ from scenebrush_labeler.state.layers import Look, ids_with
 from scenebrush_labeler.tools.stroke import Stroke
 
 PREDICTED, HATCH, ACCEPTED, PAINTED, BORDER, VOID, VOID_HATCH = range(7)
-STRENGTHS = np.array([0.7, 2.6, 1.9, 3, 5, 2.5, 2.5])
+STRENGTHS = np.array([0.7, 2.1, 1.45, 2.8, 5, 2.5, 2.5])
 HATCH_SPACING = 9
 DOUBT_COLOUR = (255, 0, 200)
 

@@ -23,7 +23,7 @@ class ExportDialog(Form):
         self.photos.addItems([LABELLED, FINISHED, *([PREDICTED] if session.learning.model else [])])
         self.validation = QSpinBox(maximum=90, singleStep=5, suffix="% of the photos")
         self.seed = QSpinBox(maximum=999_999)
-        self.overwrite = QCheckBox("Replace files of the same names")
+        self.overwrite = QCheckBox("Overwrite files of the same names")
         self.rows.addRow("Format", self.format)
         self.rows.addRow("Photos", self.photos)
         self.rows.addRow("For validation", self.validation)

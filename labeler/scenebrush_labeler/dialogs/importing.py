@@ -23,7 +23,7 @@ class ImportDialog(Form):
         project = window.session.project
         ours = project.source if project and project.home == project.source else None
         self.source = self.add_path("Labels", source, file=True)
-        self.source.setPlaceholderText("VOC, CVAT, COCO, labelme, YOLO-seg or plain masks")
+        self.source.setPlaceholderText("VOC, CVAT, COCO, labelme, YOLO, masks")
         self.images = self.add_path("Photos", None, optional="With the labels")
         self.legend = self.add_path("Classes", None, folder=False, file=True, optional="Named in the labels")
         self.destination = self.add_path("Into project", free_sibling(source, "project") if source else ours)

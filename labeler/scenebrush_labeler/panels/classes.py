@@ -64,7 +64,7 @@ class ClassDelegate(QStyledItemDelegate):
         for field, icon in MARKS.items():
             if key in getattr(self._session.layers.look, field):
                 right -= 18
-                qtawesome.icon(icon, color=ink).paint(painter, QRect(right, row.top() + 4, 16, 16))
+                qtawesome.icon(icon, color=ink.name()).paint(painter, QRect(right, row.top() + 4, 16, 16))
         text = row.adjusted(42, 0, right - row.right(), 0)
         painter.setPen(ink)
         name = option.fontMetrics.elidedText(index.data(), Qt.TextElideMode.ElideMiddle, text.width())

@@ -123,7 +123,9 @@ class Learning(QObject):
         self.changed.emit()
 
     def _next(self) -> None:
-        if self.job is None and self._waiting and self._project:
+        if self._waiting and self._autosave.unsaved and not self._autosave.error:
+            self._autosave.after_saving(self._next)  # or the job would miss a later stroke that it stands for
+        elif self.job is None and self._waiting and self._project:
             self.job = next(iter(self._waiting))
             self._waiting.pop(self.job)(self._project)
         self.changed.emit()

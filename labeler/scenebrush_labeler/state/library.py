@@ -92,6 +92,10 @@ class Library(QObject):
         for path in self._wanted:
             self.loader.run(self._loading(path, partial(self._is_wanted, path)), self._prefetched, ignore)
 
+    def holds(self, photo: OpenPhoto) -> bool:
+        """False once it has been put away: its labels may then no longer fit the project."""
+        return self._in_memory.get(photo.path) is photo
+
     def reload(self, photo: OpenPhoto) -> None:
         """Read an untouched photo's files again."""
         self._in_memory.pop(photo.path, None)
@@ -176,11 +180,7 @@ class Library(QObject):
         return path in self._wanted
 
     def _prefetched(self, photo: OpenPhoto) -> None:
-        if (
-            self._in_memory.get(photo.path) is photo
-            and photo.path in self._wanted
-            and photo not in self.ahead
-        ):
+        if self.holds(photo) and photo.path in self._wanted and photo not in self.ahead:
             self.ahead.append(photo)
             self.prefetched.emit()
 

@@ -96,6 +96,7 @@ class Session(QObject):
         self.library.open(project, first)
         self.learning.open(project)
         self.label = 0
+        self.layers.set(hidden=frozenset(), locked=frozenset())
         self.queue.reset()
         self.project_changed.emit()
         self.classes_changed.emit()
@@ -260,7 +261,7 @@ class Session(QObject):
         elif not self.classes:
             self.remark.emit("Add a class first.")
         else:
-            return photo.project is self.project and self.lock()
+            return self.library.holds(photo) and self.lock()
         return False
 
     def _leave(self, successor: Project | None) -> None:
