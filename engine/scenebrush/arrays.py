@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from scenebrush.errors import ScenebrushError
+
 Image = NDArray[np.uint8]
 """Upright sRGB, (H, W, 3)."""
 
@@ -16,6 +18,17 @@ Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 
 UNLABELLED = 255
+
+
+def checked_image(pixels: Image) -> Image:
+    """For what callers pass in: kernels trust their input."""
+    array = np.asarray(pixels)
+    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
+        raise ScenebrushError(
+            f"An image is uint8 of shape (height, width, 3), not {array.dtype} of shape {array.shape}. "
+            "scenebrush.read_image makes one from a file."
+        )
+    return np.ascontiguousarray(array)
 
 
 def blank_mask(shape: tuple[int, ...]) -> Mask:

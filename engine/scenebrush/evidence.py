@@ -24,7 +24,7 @@ class Click(NamedTuple):
 class Evidence:
     """Strokes and clicks over a base (an accepted segmentation or an imported mask), at full size.
 
-    Where they meet on a pixel the later action wins, so the layers never contradict each other.
+    Where they meet on a pixel the later action wins.
     """
 
     base: Mask
@@ -47,8 +47,6 @@ class Evidence:
         ]
         self.clicks.append(click)
         self.strokes[click.y, click.x] = UNLABELLED
-        if click.rejected and self.base[click.y, click.x] == click.label:
-            self.base[click.y, click.x] = UNLABELLED
 
     def add_strokes(self, patch: Mask, box: Box) -> None:
         """Paint `patch`, which covers `box` and is 255 where the brush did not pass."""
@@ -62,17 +60,14 @@ class Evidence:
         self.base[box.slices][where] = UNLABELLED
         self._drop_clicks(where, box)
 
-    def follow(self, labels: Mask, box: Box) -> None:
-        """Let a correction that spread within `box` change the base too, where there is one."""
-        base = self.base[box.slices]
-        np.copyto(base, labels[box.slices], where=base != UNLABELLED)
-
     def truth(self) -> Mask:
         """The layers merged: what is saved, trained on and exported. A click counts at its own pixel."""
         truth = np.where(self.strokes == UNLABELLED, self.base, self.strokes)
         for click in self.clicks:
             if not click.rejected:
                 truth[click.y, click.x] = click.label
+            elif truth[click.y, click.x] == click.label:
+                truth[click.y, click.x] = UNLABELLED
         return truth
 
     def _drop_clicks(self, where: Flags, box: Box) -> None:

@@ -4,11 +4,12 @@ Work is split the same way, or into parts that share nothing, on every machine. 
 BLAS make results independent of the number of threads.
 """
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -23,6 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _threads: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _this_thread = threading.local()
+_blas_lock, _blas_limit, _blas_users = threading.RLock(), ExitStack(), 0
 
 
 def kernel(function: Function) -> Function:
@@ -42,9 +44,21 @@ def set_threads(count: int) -> None:
     _threads = count
 
 
-def single_blas() -> AbstractContextManager[object]:
-    """While this holds, a matrix product runs on the thread that asks for it."""
-    return _blas().limit(limits=1)
+@contextmanager
+def single_blas() -> Iterator[None]:
+    """While any thread is in here, a matrix product runs on the thread that asks for it."""
+    global _blas_users
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limit.enter_context(_blas().limit(limits=1))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.close()
 
 
 def imap(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -87,3 +101,7 @@ def _pool(threads: int) -> ThreadPoolExecutor:
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child has none of the pool's threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)

@@ -19,14 +19,14 @@ from scenebrush.progress import Progress, counted, silent
 
 
 def predict(
-    model: Model, inputs: Sequence[Path | str], output: Path | str, progress: Progress = silent
+    model: Model, inputs: Path | str | Sequence[Path | str], output: Path | str, progress: Progress = silent
 ) -> tuple[list[Path], list[str]]:
     """Write a mask for each photo, and for each in a folder, laid out like `masks/`, and `classes.txt`.
 
     Returns the masks written, and a message for each photo that failed. The rest are done all the same.
     """
     output = Path(output)
-    photos = _named_photos([Path(path) for path in inputs])
+    photos = _named_photos([Path(path) for path in ([inputs] if isinstance(inputs, Path | str) else inputs)])
     targets = [output / name for name in mask_names(photos.values())]
     _check_output(output, targets, model.classes)
 
@@ -69,9 +69,9 @@ def _named_photos(inputs: Sequence[Path]) -> dict[Path, Path]:
 def _check_output(output: Path, targets: Sequence[Path], classes: ClassList) -> None:
     """Only earlier predictions may be replaced: never a dataset's truth, and never a photo."""
     for folder in {above for target in targets for above in target.resolve().parents}:
-        if folded(folder.name) == "masks" and (folder.parent / "classes.txt").exists():
+        if folded(folder.name) in ("masks", "images") and (folder.parent / "classes.txt").exists():
             raise ScenebrushError(
-                f"{folder} holds a dataset's own masks. Write predictions to another folder."
+                f"{folder} holds a dataset's own {folded(folder.name)}. Write predictions to another folder."
             )
     if output.is_file():
         raise ScenebrushError(f"{output} is not a folder.")

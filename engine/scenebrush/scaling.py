@@ -6,7 +6,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Floats, Image, Mask, blank_mask
+from scenebrush.arrays import UNLABELLED, Floats, Image, Mask
 from scenebrush.parallel import kernel
 
 Size = tuple[int, int]
@@ -58,13 +58,12 @@ def resize_mask(mask: Mask, size: Size) -> Mask:
 
 
 def resize_strokes(mask: Mask, size: Size) -> Mask:
-    """Like `resize_mask`, but a stroke thinner than a new pixel survives."""
+    """Like `resize_mask`, but a stroke thinner than a new pixel survives: over unlabelled pixels always, and
+    over other labels if its class would otherwise be lost."""
     resized = resize_mask(mask, size)
-    if mask.shape[0] <= size[0] and mask.shape[1] <= size[1]:
-        return resized
-    touched = blank_mask(size)
-    _touch(np.ascontiguousarray(mask), touched)
-    return np.where(resized == UNLABELLED, touched, resized)
+    if mask.shape[0] > size[0] or mask.shape[1] > size[1]:
+        _rescue(np.ascontiguousarray(mask), resized)
+    return resized
 
 
 def to_lab(image: Image) -> Floats:
@@ -80,11 +79,15 @@ def _halve(image: Pixels) -> Pixels:
 
 
 @kernel
-def _touch(mask: Mask, touched: Mask) -> None:
+def _rescue(mask: Mask, resized: Mask) -> None:
+    lost = np.ones(UNLABELLED + 1, np.bool_)
+    for label in resized.ravel():
+        lost[label] = False
     height, width = mask.shape
-    columns = (2 * np.arange(width) + 1) * touched.shape[1] // (2 * width)
+    columns = (2 * np.arange(width) + 1) * resized.shape[1] // (2 * width)
     for y in range(height):
-        row = touched[(2 * y + 1) * touched.shape[0] // (2 * height)]
+        row = resized[(2 * y + 1) * resized.shape[0] // (2 * height)]
         for x in range(width):
-            if mask[y, x] != UNLABELLED:
-                row[columns[x]] = mask[y, x]
+            label = mask[y, x]
+            if label != UNLABELLED and (lost[label] or row[columns[x]] == UNLABELLED):
+                row[columns[x]] = label

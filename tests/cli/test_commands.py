@@ -72,8 +72,9 @@ def test_photos_of_one_name_get_a_mask_each(run, work, scene):
 
 
 def test_predictions_kept_among_the_photos_are_not_labelled_in_turn(run, work):
+    shutil.copytree(work / "data/images", work / "photos")
     for _ in range(2):
-        assert "Wrote 4 masks" in run("predict", "m", "data/images", "-o", "data/images/out")[1]
+        assert "Wrote 4 masks" in run("predict", "m", "photos", "-o", "photos/out")[1]
 
 
 def shrink_a_mask(work):
@@ -100,7 +101,12 @@ def break_a_photo(work):
         (None, "predict m data -o m", "not a folder"),
         (None, "predict m data -o data/masks", "own masks"),
         (None, "predict m data -o data/masks/new", "own masks"),
-        (None, "predict m data -o data/images", "not an earlier prediction"),
+        (None, "predict m data -o data/images/out", "own images"),
+        (
+            lambda work: shutil.copytree(work / "data/images", work / "out"),
+            "predict m data -o out",
+            "not an earlier",
+        ),
         (None, "predict starter data -o data", "other classes"),
         (None, "evaluate m data --report data/classes.txt", "is not a report"),
     ],
@@ -128,3 +134,8 @@ def test_the_report_stands_alone_and_names_stay_text(run, write_scenes, tmp_path
 def test_help_loads_neither_qt_nor_numba():
     check = "import sys, scenebrush_labeler.cli; sys.exit(bool({'PySide6', 'numba'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_a_mask_that_fits_no_photo_is_named(run, work):
+    (work / "data/masks/01.png").rename(work / "data/masks/01_mask.png")
+    assert "01_mask.png" in run("evaluate", "m", "data")[2]

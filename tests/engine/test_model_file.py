@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scenebrush
-from scenebrush import Model, ScenebrushError
+from scenebrush import ClassList, LabelClass, Model, ScenebrushError
 from scenebrush_labeler.locations import SAMPLES, STARTER_MODEL
 
 
@@ -79,3 +79,21 @@ def test_the_starter_model_still_labels_the_photos_it_was_trained_on():
     samples, starter = scenebrush.Dataset.open(SAMPLES), Model.load(STARTER_MODEL)
     assert starter.classes.names == samples.classes.names
     assert scenebrush.evaluate(starter, samples).confusion.mean_iou > 0.9
+
+
+def test_saving_never_replaces_a_photo(scene_model, tmp_path):
+    (tmp_path / "holiday.JPG").write_bytes(b"photo")
+    with pytest.raises(ScenebrushError, match="is a photo"):
+        scene_model.save(tmp_path / "holiday.JPG")
+    assert (tmp_path / "holiday.JPG").read_bytes() == b"photo"
+
+
+@pytest.mark.parametrize("spoil", [np.float32, np.uint16, lambda image: image[..., 0], lambda image: "a.jpg"])
+def test_a_model_refuses_what_is_not_an_image(scene_model, scene, spoil):
+    with pytest.raises(ScenebrushError, match="read_image"):
+        scene_model.label(spoil(scene(0)[0]))
+
+
+def test_a_class_renamed_to_a_deleted_ones_name_keeps_its_own_scores():
+    trained = ClassList([LabelClass("sky", (0, 0, 1), "a"), LabelClass("water", (0, 0, 2), "b")])
+    assert ClassList([LabelClass("water", (0, 0, 1), "a")]).ids_of(trained)[:2].tolist() == [0, 255]

@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenebrush import Box, ClassList, Evidence, ScenebrushError, segment
+from scenebrush import Box, ClassList, Evidence, Model, ScenebrushError, read_image, segment
 from scenebrush.arrays import blank_mask
 from scenebrush.scaling import resize_image, resize_mask
+from scenebrush_labeler.locations import SAMPLES, STARTER_MODEL
 
 NAMES = ["sky", "grass", "ball"]
 
@@ -183,7 +186,7 @@ def test_after_any_actions_every_constraint_holds(scene, scene_model, steps, mod
                 changed = segmentation.erase(np.ones(box.shape, bool), box)
             clicked = {place: given for place, given in clicked.items() if not box.holds(*place)}
         else:
-            segmentation.infer()
+            segmentation.set_model(model)
         assert_all_holds(segmentation)
         assert all(segmentation.labels[y, x] == given for (x, y), given in clicked.items())
         before[changed.slices] = segmentation.labels[changed.slices]
@@ -211,3 +214,73 @@ def test_bad_input_is_named_and_changes_nothing(scene, mistake, message):
     with pytest.raises(ScenebrushError, match=message):
         mistake(segmentation)
     assert (segmentation.labels == 255).all() and (segmentation.evidence.truth() == 255).all()
+
+
+@pytest.mark.parametrize("settled_by", ["base", "click"])
+def test_a_click_spares_thin_things_that_the_user_settled(scene, settled_by):
+    image, mask = scene(2, (2000, 3000))
+    image[100:220, 200:204] = 20
+    base = np.where((image == 20).all(axis=2), 3, mask).astype(np.uint8)
+    classes = [*NAMES, "pole", "haze"]
+    if settled_by == "base":
+        segmentation = segment(image, classes=classes, evidence=Evidence(base, blank_mask(mask.shape)))
+    else:
+        segmentation = segment(image, classes=classes, labels=mask)
+        segmentation.click(202, 160, "pole", view=Box(100, 80, 340, 240))
+    before = segmentation.labels.copy()
+    segmentation.click(400, 300, "haze")
+    changed = segmentation.labels != before
+    assert changed[100:220, 150].all() and not changed[before == 3].any()
+    if settled_by == "base":
+        assert (before[changed] == 0).all() and (segmentation.labels[changed] == 4).all()
+        assert np.array_equal(segmentation.evidence.truth(), segmentation.labels)
+
+
+def test_rejecting_on_a_base_leaves_no_hole_in_the_truth(scene, scene_model):
+    image, mask = scene(1, (300, 400))
+    segmentation = segment(image, scene_model, evidence=Evidence(mask, blank_mask(mask.shape)))
+    segmentation.reject(*centre_of(mask == 2))
+    assert np.mean(segmentation.labels[mask == 2] != 2) > 0.8
+    assert np.array_equal(segmentation.evidence.truth(), segmentation.labels)
+
+
+@pytest.mark.parametrize("reopened", [False, True])
+def test_a_clicked_region_stays_when_the_model_learns_only_the_click(
+    scene, scene_model, reopened, monkeypatch
+):
+    image, mask = scene(53, (300, 400))
+    segmentation = segment(image, scene_model)
+    x, y = centre_of(mask == 2)
+    learned = segmentation.labels.copy()
+    learned[y - 3 : y + 3, x - 3 : x + 3] = 0
+    segmentation.click(x, y, "sky")
+    corrected = segmentation.labels.copy()
+    monkeypatch.setattr(type(scene_model), "label_from", lambda *_: learned)
+    if reopened:
+        segmentation = segment(image, scene_model, evidence=segmentation.evidence, labels=corrected)
+    for _ in range(2):
+        segmentation.set_model(replace(scene_model))
+        assert np.array_equal(segmentation.labels, corrected)
+
+
+def test_a_click_against_a_sure_model_still_takes_a_region():
+    model, image = Model.load(STARTER_MODEL), read_image(SAMPLES / "images/sheep.jpg")
+    for x, y in [(20, 20), (20, 400), (313, 116), (600, 300)]:
+        segmentation = segment(image, model)
+        segmentation.click(x, y, "water")
+        assert np.count_nonzero(segmentation.labels == model.classes.id_of("water")) > 100
+
+
+def test_erasing_one_click_leaves_its_neighbour_alone(scene, scene_model):
+    image, mask = scene(53, (300, 400))
+    segmentation = segment(image, scene_model, classes=[*NAMES, "moon", "haze"])
+    segmentation.click(5, 5, "haze", view=(0, 0, 400, 300))
+    earlier = segmentation.labels.copy()
+    x, y = centre_of(mask == 2)
+    segmentation.click(x, y, "moon")
+    segmentation.erase(np.ones((1, 1), bool), [x, y, x + 1, y + 1])
+    assert np.mean(segmentation.labels == earlier) > 0.995
+
+
+def test_no_classes_yet(scene):
+    assert segment(scene(0)[0], classes=[]).most_uncertain() is None

@@ -1,13 +1,17 @@
+import multiprocessing
 import os
+import sys
 from dataclasses import replace
 
 import numpy as np
 import PIL.Image
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import scenebrush
 from scenebrush import Cancelled, Dataset, Learner, ScenebrushError, train
 from scenebrush.arrays import blank_mask
+from scenebrush.parallel import each
 from scenebrush.progress import silent
 from scenebrush.training import trainer
 from scenebrush.training.examples import choose_examples
@@ -180,3 +184,40 @@ def test_the_most_useful_photo_is_the_unfamiliar_one(scenes, scene_model, tmp_pa
     (tmp_path / "broken.jpg").write_bytes(b"no")
     photos = [scenes.photos[0], tmp_path / "broken.jpg", tmp_path / "strange.png", scenes.photos[1]]
     assert scenebrush.most_useful_photo(scene_model, photos) == tmp_path / "strange.png"
+
+
+def test_live_learning_keeps_a_class_that_only_an_old_photo_has(write_scenes, scene, tmp_path, monkeypatch):
+    monkeypatch.setattr("scenebrush.training.learner._MOST_PHOTOS", 2)
+    dataset = write_scenes(tmp_path, 5, repaint=lambda mask: np.where(mask == 2, 255, mask).astype(np.uint8))
+    dataset.write_mask(dataset.photos[0], scene(0)[1])
+    os.utime(dataset.mask_path(dataset.photos[0]), (0, 0))
+    assert Learner().update(dataset).knows(dataset.classes).all()
+
+
+def test_a_thin_stroke_over_a_full_mask_is_learned(tmp_path, scene):
+    image, mask = scene(0, (2000, 3000))
+    mask[100:800, 1000:1003] = 3
+    (tmp_path / "classes.txt").write_text("sky\ngrass\nball\npole\n")
+    PIL.Image.fromarray(image).save(tmp_path / "a.jpg")
+    dataset = Dataset.open(tmp_path)
+    dataset.write_mask(dataset.photos[0], mask)
+    assert Learner().update(dataset).knows(dataset.classes).all()
+
+
+def test_cancelling_gives_blas_its_threads_back(scenes):
+    def cancel(stage, done, total):
+        if stage == "Counting textons" and done:
+            raise Cancelled
+
+    with threadpool_limits(2, "blas"):
+        with pytest.raises(Cancelled):
+            train(scenes, replace(QUICK, textons=16), progress=cancel)
+        assert all(pool["num_threads"] == 2 for pool in threadpool_info() if "numpy" in pool["filepath"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_process_can_use_the_thread_pool():
+    assert each(abs, [-1, -2, -3]) == [1, 2, 3]
+    with multiprocessing.get_context("fork").Pool(1) as processes:
+        assert processes.apply_async(each, (abs, [-4, -5])).get(60) == [4, 5]

@@ -107,9 +107,12 @@ class ClassList(tuple[LabelClass, ...]):
         """A table of 256 from `other`'s ids to ours: by key, else by name, and 255 where we have neither."""
         by_key = {each.key: id_ for id_, each in enumerate(self) if each.key}
         table = np.full(256, UNLABELLED, np.uint8)
+        claimed = {by_key[each.key] for each in other if each.key in by_key}
         for id_, each in enumerate(other):
-            ours = by_key.get(each.key, self.find(each.name))
-            table[id_] = UNLABELLED if ours is None else ours
+            if each.key in by_key:
+                table[id_] = by_key[each.key]
+            elif (named := self.find(each.name)) is not None and named not in claimed:
+                table[id_] = named
         return table
 
     def palette(self) -> NDArray[np.uint8]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from scenebrush.arrays import Mask
-from scenebrush.datasets.classes import ClassList
+from scenebrush.datasets.classes import ClassList, folded
 from scenebrush.datasets.folders import find_files, find_photos, photos_folder, relative_name, stem_of
 from scenebrush.datasets.masks import Coding, check_shape, read_mask, shared_coding, write_mask
 from scenebrush.datasets.namesakes import Namesakes, owner_of
@@ -64,6 +64,14 @@ class Dataset:
             for photo in self.photos
             if (name := self.name_of(photo)) in stems
             or (stem_of(name) in stems and (not self._namesakes.of(photo) or self.mask_path(photo).exists()))
+        ]
+
+    def stray_masks(self) -> list[Path]:
+        """Masks that are named after no photo, so that nothing reads them."""
+        names = {folded(form) for name in map(self.name_of, self.photos) for form in (name, stem_of(name))}
+        files = self._mask_files()
+        return [
+            path for path in files if folded(stem_of(relative_name(path, self.masks_folder))) not in names
         ]
 
     def read_mask(self, photo: Path) -> Mask | None:

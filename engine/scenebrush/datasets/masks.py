@@ -143,7 +143,11 @@ def _black_and_white(file: MaskFile, classes: ClassList) -> dict[int, int]:
 
 def _check_id(name: object, id_: int, classes: ClassList) -> int:
     if len(classes) <= id_ != UNLABELLED:
-        declared = f"their ids end at {len(classes) - 1}" if classes else "there are none"
+        declared = (
+            f"their ids end at {len(classes) - 1}"
+            if classes
+            else "there are none, as classes.txt is missing or empty"
+        )
         raise ScenebrushError(f"{name} holds the id {id_}, which is not among the classes: {declared}.")
     return id_
 

@@ -35,7 +35,7 @@ def confusion_matrix(confusion: Confusion, names: list[str]) -> str:
 
 def learning_curve(curve: Floats) -> str:
     left, top, width, height = 44, 10, 480, 240
-    last = float(curve[:, 0].max(initial=1))
+    last = 50 * float(np.ceil(curve[:, 0].max(initial=1) / 50))
     parts = [_text(left + width / 2, top + height + 34, "rounds of boosting")]
     for share in np.linspace(0, 1, 6):
         x, y = left + width * share, top + height * (1 - share)

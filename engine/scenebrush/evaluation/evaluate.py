@@ -13,7 +13,7 @@ from scenebrush.images import read_image
 from scenebrush.models.model import Model
 from scenebrush.parallel import imap
 from scenebrush.progress import Progress, counted, silent
-from scenebrush.training.sources import nothing_painted
+from scenebrush.training.sources import as_dataset, nothing_painted
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,9 @@ def percent(share: float | None) -> str:
     return "-" if share is None or isnan(share) else f"{100 * share:.1f}%"
 
 
-def evaluate(model: Model, dataset: Dataset, progress: Progress = silent) -> Evaluation:
+def evaluate(model: Model, dataset: Dataset | Path | str, progress: Progress = silent) -> Evaluation:
     """Classes are matched by name, so their ids may differ. Unlabelled pixels do not count."""
+    dataset = as_dataset(dataset)
     photos, count = dataset.labelled(), len(dataset.classes)
     if not photos:
         raise nothing_painted([dataset])

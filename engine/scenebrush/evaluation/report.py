@@ -15,6 +15,7 @@ from scenebrush.datasets import Dataset
 from scenebrush.datasets.classes import hex_colour
 from scenebrush.evaluation import drawings
 from scenebrush.evaluation.evaluate import Evaluation, compare, percent
+from scenebrush.images.header import refuse_to_replace_photo
 from scenebrush.interaction.suggest import entropy_of
 from scenebrush.models.model import Model
 from scenebrush.scaling import resize_image, resize_mask, size_of, size_within
@@ -29,7 +30,7 @@ td, th { padding: 2px 12px 2px 0; text-align: right } td:first-child, th:first-c
 svg { font-size: 12px; fill: currentColor; max-width: 100%; height: auto }
 figure { display: inline-block; margin: 0 8px 16px 0; vertical-align: top }
 figure img { width: 260px; display: block }
-i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em }
+i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em } span { white-space: nowrap }
 </style>"""
 
 
@@ -41,13 +42,17 @@ def write_report(model: Model, dataset: Dataset, evaluation: Evaluation, path: P
         f"<h1>Evaluation on {escape(dataset.root.resolve().name)}</h1>",
         _table((), evaluation.headlines()),
         *(f"<p>Left out: {escape(problem)}</p>" for problem in evaluation.problems),
+        *(
+            f"<p>The model does not know, so always gets wrong: {escape(name)}</p>"
+            for name in evaluation.unknown
+        ),
         "<h2>Classes</h2>",
         _table(("Class", "Pixels", "Accuracy", "IoU"), evaluation.class_rows()),
         "<h2>Confusion</h2><p>Each row is a true class: the percentage of its pixels given each label.</p>",
         drawings.confusion_matrix(evaluation.confusion, dataset.classes.names),
-        "<h2>The worst photos</h2><p>",
+        "<h2>The worst photos</h2><p>Dark is unlabelled, or a class that the dataset does not have.<p>",
         *(
-            f'<i style="background:{hex_colour(one.colour)}"></i>{escape(one.name)}'
+            f'<span><i style="background:{hex_colour(one.colour)}"></i>{escape(one.name)}</span>'
             for one in dataset.classes
         ),
         *(_photo_row(model, dataset, photo, evaluation.accuracies[photo]) for photo in worst),
@@ -57,7 +62,7 @@ def write_report(model: Model, dataset: Dataset, evaluation: Evaluation, path: P
         "class's score most: green for, red against. Sizes are in pixels of the working scale.</p>",
         *(_figure(model.classes[label].name, drawings.layout_filters(model, label)) for label in known),
     ]
-    with atomic_write(Path(path)) as file:
+    with atomic_write(refuse_to_replace_photo(Path(path))) as file:
         file.write("\n".join(page).encode(errors="replace"))
 
 

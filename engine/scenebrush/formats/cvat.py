@@ -12,6 +12,7 @@ from scenebrush.datasets.classes import VOID_COLOUR, free_colour
 from scenebrush.datasets.mask_file import BLACK
 from scenebrush.datasets.masks import looked_up
 from scenebrush.datasets.text import write_text
+from scenebrush.errors import ScenebrushError
 from scenebrush.formats import voc
 from scenebrush.formats.legend import CVAT_VOID
 from scenebrush.formats.source import Source
@@ -49,7 +50,10 @@ def write(target: Target) -> None:
     lines = [f"{label}:{red},{green},{blue}::\n" for label, (red, green, blue) in entries]
     write_text(folder / "labelmap.txt", "# label:color_rgb:parts:actions\n" + "".join(lines))
     classes.write(folder / "classes.txt")
-    shutil.make_archive(str(target.folder / "cvat"), "zip", folder)
+    try:
+        shutil.make_archive(str(target.folder / "cvat"), "zip", folder)
+    except UnicodeEncodeError as error:
+        raise ScenebrushError(f"A zip cannot hold the name {error.object!a}. Rename that photo.") from error
     shutil.rmtree(folder)
 
 

@@ -117,3 +117,10 @@ def image_size(path: Path | str) -> tuple[int, int]:
     with open_picture(path) as picture:
         width, height = picture.size
         return (width, height) if swaps_sides(pending_turn(picture)) else (height, width)
+
+
+def refuse_to_replace_photo(path: Path) -> Path:
+    """For writing what is not a picture to a name that the user gave."""
+    if path.suffix.lower() in PHOTO_SUFFIXES and path.exists():
+        raise ScenebrushError(f"{path} is a photo, and would be replaced. Choose another name.")
+    return path

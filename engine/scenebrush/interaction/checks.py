@@ -5,23 +5,16 @@ from math import floor
 
 import numpy as np
 
-from scenebrush.arrays import Box, Flags, Image, Mask
+from scenebrush.arrays import Box, Flags, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.errors import ScenebrushError
+from scenebrush.evidence import Evidence
 from scenebrush.models.model import Model
 
 
-def image(pixels: Image) -> Image:
-    array = np.asarray(pixels)
-    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
-        raise ScenebrushError(
-            f"An image is uint8 of shape (height, width, 3), not {array.dtype} of shape {array.shape}. "
-            "scenebrush.read_image makes one from a file."
-        )
-    return np.ascontiguousarray(array)
-
-
 def classes(given: ClassList | Iterable[str] | None, model: Model | None) -> ClassList:
+    if not isinstance(model, Model | None):
+        raise ScenebrushError(f"Give a Model, not {model!r}. Model.load reads one from a file.")
     if isinstance(given, str):
         raise ScenebrushError(f"Give a list of class names, not the one text {given!r}.")
     if given is not None:
@@ -37,10 +30,29 @@ def point(x: float, y: float, photo: Box) -> tuple[int, int]:
     return floor(x), floor(y)
 
 
+def view(given: Iterable[float] | None) -> Box | None:
+    """Any four numbers."""
+    if given is None:
+        return None
+    sides = [floor(side) for side in given]
+    if len(sides) != 4 or sides[2] < sides[0] or sides[3] < sides[1]:
+        raise ScenebrushError(f"A box is (left, top, right, bottom), not {given}.")
+    return Box(*sides)
+
+
 def box(given: Box | None, photo: Box) -> Box:
-    if given is not None and given.clipped(photo) != given:
-        raise ScenebrushError(f"{given} is not within the photo, which is {photo.right}x{photo.bottom}.")
-    return given or photo
+    found = view(given) or photo
+    if found.clipped(photo) != found:
+        raise ScenebrushError(f"{found} is not within the photo, which is {photo.right}x{photo.bottom}.")
+    return found
+
+
+def evidence(given: Evidence) -> Evidence:
+    if not isinstance(given, Evidence):
+        raise ScenebrushError(
+            "Give an Evidence, such as Evidence(base=mask, strokes=np.full_like(mask, 255))."
+        )
+    return given
 
 
 def flags(where: Flags, shape: tuple[int, int]) -> Flags:

@@ -1,15 +1,15 @@
 """Carrying out one correction on the full-size labels: where it is solved, and how it is written back."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import sqrt
 
 import cv2
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
+from scenebrush.arrays import UNLABELLED, Box, Flags, Image, Mask, blank_mask
 from scenebrush.crf.borders import enlarge_labels
 from scenebrush.evidence import Evidence
+from scenebrush.interaction.opinion import Opinion
 from scenebrush.interaction.site import Site
 from scenebrush.interaction.spread import Move, spread
 from scenebrush.scaling import resize_mask, resize_strokes
@@ -27,6 +27,7 @@ class Correction:
     box: Box
     view: Box | None = None
     """What the user was looking at, if not the whole photo."""
+    clicked: bool = False
     through_base: bool = False
     only: int | None = None
     """The one label that may be replaced."""
@@ -37,6 +38,8 @@ class Corrector:
         self._image = image
         self._photo = Box.whole(image.shape)
         self._site: Site | None = None
+        self.clicked = blank_mask(image.shape)
+        """The label that a click spread to each pixel. It counts for as long as the pixel has that label."""
 
     def site(self, box: Box) -> Site:
         """The last one is kept, as the next correction is usually made in the same view."""
@@ -44,17 +47,15 @@ class Corrector:
             self._site = Site(self._image, box)
         return self._site
 
-    def apply(
-        self, correction: Correction, labels: Mask, evidence: Evidence, score: Callable[[int], Floats | None]
-    ) -> Box:
-        """Change `labels` in place and return where. `score` gives the model's log probability of a class.
+    def apply(self, correction: Correction, labels: Mask, evidence: Evidence, opinion: Opinion | None) -> Box:
+        """Change `labels`, and the base if the correction may, in place. Returns where.
 
         The correction is solved on the view and, if its region is small, again on that region in more detail.
         """
         view = (correction.view or self._photo).clipped(self._photo).joined(correction.box)
         side = max(sqrt(view.shape[0] * view.shape[1]), _SMALLEST_VIEW)
         site = self.site(view.grown(round(side / 2)).clipped(self._photo))
-        move = self._move(site, correction, labels, evidence, score, side)
+        move = self._move(site, correction, labels, evidence, opinion, side)
         taking = spread(site, move)
         found = site.in_photo(_around(taking, 0))
         closer = found.grown(round(max(found.shape) / 3 + side / 12)).clipped(site.box)
@@ -63,7 +64,7 @@ class Corrector:
             and site.box.shape[0] * site.box.shape[1] > _WORTH_ZOOMING**2 * closer.shape[0] * closer.shape[1]
         ):
             site = Site(self._image, closer)
-            move = self._move(site, correction, labels, evidence, score, side)
+            move = self._move(site, correction, labels, evidence, opinion, side)
             taking = spread(site, move)
         return self._write(site, move, taking, correction, labels, evidence)
 
@@ -73,7 +74,7 @@ class Corrector:
         correction: Correction,
         labels: Mask,
         evidence: Evidence,
-        score: Callable[[int], Floats | None],
+        opinion: Opinion | None,
         side: float,
     ) -> Move:
         label, current = correction.label, site.labels(labels)
@@ -102,16 +103,18 @@ class Corrector:
         edges = np.s_[:, 0], np.s_[0], np.s_[:, -1], np.s_[-1]
         for edge, site_side, photo_side in zip(edges, site.box, self._photo, strict=True):
             fixed[edge] |= site_side != photo_side
-        if not correction.through_base:
-            fixed |= site.labels(evidence.base) != UNLABELLED
+        based = site.labels(evidence.base) != UNLABELLED
+        if correction.through_base:
+            based &= current != current[top, left]
+        fixed |= based
         if correction.only is not None:
             fixed |= current != correction.only
 
         ours = odds = None
-        if (plane := score(label)) is not None:
+        if opinion and (plane := opinion.score_of(label)) is not None:
             ours, odds = site.sample(plane, self._photo), np.zeros(site.size, np.float32)
             for other in np.flatnonzero(np.bincount(current.ravel())).tolist():
-                if (plane := score(other)) is not None:
+                if (plane := opinion.score_of(other)) is not None:
                     np.subtract(ours, site.sample(plane, self._photo), out=odds, where=current == other)
         return Move(label, seeds, current, fixed, against, side * site.zoom, ours, odds)
 
@@ -130,21 +133,26 @@ class Corrector:
         changing = resize_mask(region.view(np.uint8), box.shape).view(np.bool_)
         # The replaced label must not stay as a rim between the region and its other neighbours.
         replaced = np.bincount(move.labels[taking]).argmax().astype(np.uint8)
-        ousted = (patch == replaced) & (wanted != UNLABELLED)
-        changing &= (
-            ousted
-            if correction.only is not None and move.label != UNLABELLED
-            else ousted | (wanted == move.label)
-        )
+        ousted, gaining = (patch == replaced) & (wanted != UNLABELLED), wanted == move.label
+        changing &= ousted | (gaining if correction.only is None else gaining & (patch == correction.only))
         changing &= evidence.strokes[box.slices] == UNLABELLED
-        if not correction.through_base:
-            changing &= evidence.base[box.slices] == UNLABELLED
+        # What the user settled earlier may be too thin for the grid. Only the very label corrected gives way.
+        base, clicked = evidence.base[box.slices], self.clicked[box.slices]
+        mistaken = gaining & (patch == labels[correction.box.slices][correction.where][0])
+        changing &= mistaken | (clicked != patch) | (patch == UNLABELLED)
+        changing &= (base == UNLABELLED) | mistaken if correction.through_base else base == UNLABELLED
         for click in evidence.clicks:
             if box.holds(click.x, click.y):
                 at = click.y - box.top, click.x - box.left
                 changing[at] &= click.allows(wanted[at])
+        seeds = correction.box.moved(-box.left, -box.top).slices
+        changing[seeds] |= correction.where
+        wanted[seeds][correction.where] = move.label
         np.copyto(patch, wanted, where=changing)
-        labels[correction.box.slices][correction.where] = move.label
+        if correction.clicked:
+            np.copyto(clicked, wanted, where=changing)
+        if correction.through_base:
+            np.copyto(base, wanted, where=changing & (base != UNLABELLED))
         return box
 
 

@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Floats, Mask
+from scenebrush.arrays import UNLABELLED, Box, Floats, Image, Mask
+from scenebrush.crf.borders import enlarge_labels
 from scenebrush.crf.expansion import FORBIDDEN, minimise
+from scenebrush.evidence import Evidence
 from scenebrush.interaction.geodesic import distances, step_lengths, straight_distances
 from scenebrush.interaction.site import Site
+from scenebrush.parallel import single_blas
+from scenebrush.scaling import resize_strokes, size_within
 from scenebrush.textons.descriptors import blur
 
-PIXELS = 70_000
+_PIXELS = 70_000
+_MOST_COSTS = 16 * _PIXELS  # with more classes than 16, the grid gets coarser
 
 _ROUNDS = 3
 _PLAIN = 27.0  # the geodesic length of an even path across the photo
@@ -20,7 +25,28 @@ _CONTRAST, _BIAS, _DOUBT = 24.0, 2.0, 12.0
 _TRUSTED = 0.03  # how far from its seeds, as a share of the photo, a region teaches its class's look
 
 
-def fill(site: Site, seeds: Mask) -> Mask:
+def can_fill(evidence: Evidence) -> bool:
+    """Labels of two classes or more share out the whole photo, unless they are all clicks."""
+    if all(layer.min() == UNLABELLED for layer in (evidence.strokes, evidence.base)):
+        return False
+    return _count(evidence.truth()) > 1
+
+
+def filled(image: Image, evidence: Evidence) -> Mask:
+    truth = evidence.truth()
+    with single_blas():
+        site = Site(image, Box.whole(image.shape), min(_PIXELS, _MOST_COSTS // _count(truth)))
+        labels = enlarge_labels(_fill(site, site.strokes(truth)), image)
+    np.copyto(labels, truth, where=truth != UNLABELLED)
+    return labels
+
+
+def _count(truth: Mask) -> int:
+    coarse = resize_strokes(truth, size_within(_PIXELS, truth.shape))
+    return len(np.unique(coarse[coarse != UNLABELLED]))
+
+
+def _fill(site: Site, seeds: Mask) -> Mask:
     """A label for every pixel of the grid, by how it looks and which seeds it is joined to."""
     painted, span = seeds != UNLABELLED, float(np.sqrt(seeds.size))
     present = np.unique(seeds[painted])

@@ -21,12 +21,16 @@ _LABEL_EDGE = 3.2  # of a step out of the mistaken label
 _BELIEF_EDGE = 3.3  # of a step from where the model rules the class out to where it is sure
 _REACH, _REACH_WITHOUT_MODEL = 44.0, 26.0
 _ROOMY = 0.11  # a mistake this deep, as a share of the view, gets the whole reach
+_LEAST_REGION = 0.02  # the side, as a share of the view, of a region too small to have been meant
+_EVEN_BORDER = 0.3  # with this share of its border on no edge, a region gets `_FURTHER` times the reach
+_FURTHER = 3
 
 # Gains, against the CRF's costs.
 _CORE, _NEAR, _FAR = 3.0, 0.4, -1.4
 _OTHER_LABEL, _NO_LABEL = -0.4, 0.6
 _MODEL = 0.4
 _LOOK, _LOOK_WITHOUT_MODEL = 0.9, 2.1
+_BOOSTS = (1.5, 4.0)
 _GUARD = 19.0
 _CONTRAST, _BIAS, _DOUBT = 11.0, 3.7, 4.6
 
@@ -59,25 +63,49 @@ def spread(site: Site, move: Move) -> Flags:
     alike = np.isin(move.labels, np.unique(move.labels[wrong]))
     lengths = _lengths(site, move, alike | has_it)
     distance = distances(lengths, wrong)
-    far = np.minimum(distance / _reach(move, wrong, has_it), 20)
-
-    gain = _FAR + (_NEAR - _FAR) / (1 + far**2 / 3.2) + _CORE * _bell(far / 0.18)
-    gain += np.float32(_NO_LABEL) * (move.labels == UNLABELLED)
-    others = ~alike & (move.labels != UNLABELLED)
-    gain += others * (_OTHER_LABEL - 2 * (straight_distances(wrong) / move.span) ** 2)
-    if move.odds is not None:
-        # The model is wrong at the seeds, so it is asked only where it likes the label more than there.
-        gain += _MODEL * np.clip(move.odds - 0.77 * move.odds[wrong].mean(), -7, 3.4)
-        gain += 0.03 * np.minimum(move.odds, 0) * others
+    room = float(straight_distances(has_it | move.against)[wrong].max()) / move.span
+    # Near the label's present border, or the user's word against it, a mistake can only be small.
+    reach = (_REACH_WITHOUT_MODEL if move.score is None else _REACH) * min(room / _ROOMY + 1e-3, 1) ** 0.3
+    gain = _standing_gain(move, wrong, alike)
     if move.against.any():
         rival = distances(lengths, move.against)
         gain -= _GUARD * np.maximum(distance - 1.13 * rival, 0) / (distance + rival + 1e-3)
 
-    # What the label looks like here, and what its surroundings do, is fitted again to the first cut.
+    taking = _solve(site, move, gain, distance / reach)
+    for boost in _BOOSTS:
+        # The user meant more than the pixels touched, even if the photo and the model are against it.
+        if np.count_nonzero(taking & ~move.seeds) < (min(room, _LEAST_REGION) * move.span) ** 2:
+            taking = _solve(site, move, gain + boost * _bell(distance / reach), distance / reach)
+    # A border across a flat area marks where the reach ran out, not where the thing ends.
+    if _even_share(taking, alike & ~move.fixed, lengths, move.span) > _EVEN_BORDER:
+        taking = _solve(site, move, gain, distance / (_FURTHER * reach))
+    return taking
+
+
+def _standing_gain(move: Move, wrong: Flags, alike: Flags) -> Floats:
+    """What a pixel gains by the label, however it is joined to the seeds."""
+    gain = np.float32(_NO_LABEL) * (move.labels == UNLABELLED)
+    others = ~alike & (move.labels != UNLABELLED)
+    gain += others * (_OTHER_LABEL - 2 * (straight_distances(wrong) / move.span) ** 2)
+    if move.odds is not None:
+        # The model is wrong at the seeds, so it is mostly asked where it likes the label more than there.
+        at_seeds = float(move.odds[wrong].mean())
+        gain += _MODEL * np.clip(move.odds - at_seeds + max(0.23 * at_seeds, -1.2), -7, 3.4)
+        gain += 0.03 * np.minimum(move.odds, 0) * others
+    return gain
+
+
+def _solve(site: Site, move: Move, gain: Floats, far: Floats) -> Flags:
+    """`far` is the distance from the seeds, in reaches.
+
+    What the label looks like here, and what its surroundings do, is fitted again to a first cut.
+    """
+    has_it, far = move.labels == move.label, np.minimum(far, 20)
+    gain = gain + _FAR + (_NEAR - _FAR) / (1 + far**2 / 3.2) + _CORE * _bell(far / 0.18)
     around = np.exp(-far / 4.7)
     ours = np.where(has_it, 0.38 * around, _bell(far / 1.9))
     theirs = around * (1 - _bell(far)) * ~has_it
-    edges = site.edges(_CONTRAST, _BIAS)
+    edges, wrong = site.edges(_CONTRAST, _BIAS), move.seeds & ~has_it
 
     def solve(ours: Floats, theirs: Floats) -> Flags:
         look = np.clip(site.likelihood(ours) - site.likelihood(theirs), -3, 3)
@@ -88,6 +116,15 @@ def spread(site: Site, move: Move) -> Flags:
 
     first = solve(ours, theirs)
     return solve(ours / 2 + around * first, theirs / 2 + around * ~(first | has_it))
+
+
+def _even_share(taking: Flags, left: Flags, lengths: Floats, span: float) -> float:
+    """How much of the region's new border lies where the photo shows no edge at all."""
+    left = left & ~taking
+    across = (taking[:, 1:] & left[:, :-1]) | (left[:, 1:] & taking[:, :-1])
+    down = (taking[1:] & left[:-1]) | (left[1:] & taking[:-1])
+    steps = np.concatenate([lengths[0, :, 1:][across], lengths[2, 1:][down]])
+    return np.count_nonzero(steps < _PLAIN / span + 0.05) / max(len(steps), span / 10)
 
 
 def joined_to(region: Flags, seeds: Flags) -> Flags:
@@ -103,12 +140,6 @@ def _lengths(site: Site, move: Move, inside: Flags) -> Floats:
         planes.append(np.float32(_BELIEF_EDGE) * np.exp(move.score / 2))
     # On a finer grid the same slope makes smaller steps.
     return step_lengths(np.array(planes, np.float32), _PLAIN / move.span, _NOISE * min(200 / move.span, 1))
-
-
-def _reach(move: Move, wrong: Flags, has_it: Flags) -> float:
-    """Near the label's present border, or the user's word against it, a mistake can only be small."""
-    room = float(straight_distances(has_it | move.against)[wrong].max()) / move.span
-    return (_REACH_WITHOUT_MODEL if move.score is None else _REACH) * min(room / _ROOMY + 1e-3, 1) ** 0.3
 
 
 def _bell(values: Floats) -> Floats:

@@ -15,6 +15,7 @@ from scenebrush.boosting.vote import Vote
 from scenebrush.crf.inference import CrfWeights
 from scenebrush.datasets import ClassList, LabelClass
 from scenebrush.errors import ScenebrushError
+from scenebrush.images.header import refuse_to_replace_photo
 from scenebrush.models.model import Model
 from scenebrush.models.planes import Layout
 from scenebrush.textons.descriptors import CHANNELS
@@ -79,7 +80,7 @@ def write_model(model: Model, path: Path) -> None:
         if one.vote:
             own |= {"windows": one.vote.windows, "weights": one.vote.weights, "biases": one.vote.biases}
         arrays |= {f"part{index}/{name}": array for name, array in own.items()}
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with atomic_write(refuse_to_replace_photo(path)) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_HEADER), header.model_dump_json(indent=1))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as entry:
@@ -110,7 +111,7 @@ def read_model(path: Path) -> Model:
         zipfile.BadZipFile,
         zlib.error,
     ) as error:
-        raise ScenebrushError(f"{path} is damaged, or is not a Scenebrush model. Train it again.") from error
+        raise ScenebrushError(f"{path} is damaged, or is not a Scenebrush model.") from error
 
 
 def _assemble(header: _Header, arrays: Mapping[str, np.ndarray]) -> Model:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Flags, Floats, Image, Mask
+from scenebrush.arrays import UNLABELLED, Flags, Floats, Image, Mask, checked_image
 from scenebrush.boosting.losses import softmax
 from scenebrush.boosting.trees import Trees
 from scenebrush.boosting.vote import Vote
@@ -74,6 +74,7 @@ class Model:
 
     def scores(self, image: Image) -> Floats:
         """The log probability of each class by the texture-layout potential, on a grid of cells."""
+        image = checked_image(image)
         appearance = Appearance(resize_image(image, size_with(self.pixels, image.shape, CELL)))
         with single_blas():
             return self.scores_of(appearance, textonize(appearance, self.dictionaries))
@@ -107,6 +108,7 @@ class Model:
 
     def label(self, image: Image) -> Mask:
         """The class of every pixel of `image`, with no corrections."""
+        image = checked_image(image)
         return self.label_from(self.with_location(self.scores(image)), image)
 
     def label_from(self, scores: Floats, image: Image) -> Mask:

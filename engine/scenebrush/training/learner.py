@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scenebrush.arrays import Image, Mask
+from scenebrush.arrays import Flags, Image, Mask
 from scenebrush.crf.potentials import location_counts
 from scenebrush.datasets import ClassList, Dataset
 from scenebrush.models.model import Model
@@ -23,7 +23,8 @@ from scenebrush.training.survey import SCALES
 from scenebrush.training.views import Variation, View
 
 _MOST_PHOTOS = 40
-"""Live learning looks at the photos that were labelled last. A thorough training uses all."""
+_PHOTOS_OF_A_CLASS = 2
+_MOST_SEARCHED = 400
 
 Stamp = tuple[int, int, int]
 
@@ -42,7 +43,8 @@ class _Kept:
 class Learner:
     """Learns a dataset's masks on top of what `start` knows, from textons that it keeps between updates.
 
-    Each update starts again from `start`, so what was erased from the masks is forgotten.
+    Each update starts again from `start`, so what was erased from the masks is forgotten. For the same
+    reason, a `start` that a learner made is replaced by the model that it started from.
     """
 
     def __init__(self, start: Model | None = None) -> None:
@@ -52,15 +54,16 @@ class Learner:
         self._dictionary_photos = 0
         self._classes = ClassList()
         self._kept: dict[Path, _Kept] = {}
+        self._shown: dict[Path, tuple[Stamp, Flags]] = {}
+        """Which classes each mask has."""
 
     def update(self, dataset: Dataset, progress: Progress = silent) -> Model:
         classes, sources = gather([dataset])
         if classes != self._classes:
-            self._classes = classes
+            self._classes, self._shown = classes, {}
             self._kept = {photo: _Kept(kept.photo_stamp, kept.image) for photo, kept in self._kept.items()}
         stamps = {source.photo: _stamp(dataset.mask_path(source.photo)) for source in sources}
-        newest = set(sorted(stamps, key=stamps.__getitem__)[-_MOST_PHOTOS:])
-        sources = [source for source in sources if source.photo in newest]
+        sources = self._choose(sources, stamps)
         read = each(lambda source: self._read(source, stamps[source.photo]), sources)
         self._kept = {source.photo: kept for source, (kept, _) in zip(sources, read, strict=True)}
         masks = [mask for _, mask in read]
@@ -75,6 +78,24 @@ class Learner:
         forest = Forest(classes, areas, locations, preset, np.random.default_rng(0))
         forest.add_member(views, progress)
         return replace(forest.model(self._pixels, self._dictionaries, self._prior), live=True)
+
+    def _choose(self, sources: list[Source], stamps: dict[Path, Stamp]) -> list[Source]:
+        """The photos labelled last, and older ones for the classes that those hardly show."""
+        if len(sources) <= _MOST_PHOTOS:
+            return sources
+        wanted = np.full(len(self._classes), _PHOTOS_OF_A_CLASS)
+        chosen: set[Path] = set()
+        for source in sorted(sources, key=lambda source: stamps[source.photo], reverse=True)[:_MOST_SEARCHED]:
+            if len(chosen) >= _MOST_PHOTOS and wanted.max(initial=0) <= 0:
+                break
+            stamp = stamps[source.photo]
+            if source.photo not in self._shown or self._shown[source.photo][0] != stamp:
+                self._shown[source.photo] = stamp, class_areas(source.mask(self._pixels), len(wanted)) > 0
+            shown = self._shown[source.photo][1]
+            if len(chosen) < _MOST_PHOTOS or (wanted[shown] > 0).any():
+                chosen.add(source.photo)
+                wanted -= shown
+        return [source for source in sources if source.photo in chosen]
 
     def _read(self, source: Source, mask_stamp: Stamp) -> tuple[_Kept, Mask]:
         kept, stamp = self._kept.get(source.photo), _stamp(source.photo)

@@ -51,4 +51,11 @@ def class_areas(mask: Mask, classes: int) -> np.ndarray:
 
 def nothing_painted(datasets: Sequence[Dataset]) -> ScenebrushError:
     names = ", ".join(str(dataset.root) for dataset in datasets) or "an empty list of datasets"
-    return ScenebrushError(f"Nothing is painted in {names}. Paint some labels, or put masks in masks/.")
+    return ScenebrushError(
+        f"Nothing is painted in {names}. Give the folder that holds classes.txt and masks/, paint some "
+        "labels, or bring them from another tool with `scenebrush import`."
+    )
+
+
+def as_dataset(given: Dataset | Path | str) -> Dataset:
+    return given if isinstance(given, Dataset) else Dataset.open(given)

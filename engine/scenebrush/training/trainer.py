@@ -1,6 +1,7 @@
 """Training on whole datasets: reading them a part at a time and turning the photos into views."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from scenebrush.training.dictionaries import fit_dictionaries
 from scenebrush.training.forest import Forest
 from scenebrush.training.holdout import forest_parts, hold_out
 from scenebrush.training.presets import PRESETS, Preset
-from scenebrush.training.sources import gather, nothing_painted
+from scenebrush.training.sources import as_dataset, gather, nothing_painted
 from scenebrush.training.survey import SCALES, survey
 from scenebrush.training.views import Variation, View
 
@@ -25,7 +26,7 @@ _MEMBER_PIXELS = 1000 * SCALES[0]
 
 
 def train(
-    datasets: Dataset | Sequence[Dataset],
+    datasets: Dataset | Path | str | Sequence[Dataset | Path | str],
     preset: str | Preset = "default",
     *,
     seed: int = 0,
@@ -35,17 +36,17 @@ def train(
 
     The same seed gives the same model on any number of threads. `progress` may raise `Cancelled`.
     """
-    datasets = [datasets] if isinstance(datasets, Dataset) else list(datasets)
+    opened = list(map(as_dataset, [datasets] if isinstance(datasets, Dataset | Path | str) else datasets))
     if isinstance(preset, str):
         if preset not in PRESETS:
             raise ScenebrushError(f'There is no preset "{preset}". Choose from: {", ".join(PRESETS)}.')
         preset = PRESETS[preset]
     if seed < 0:
         raise ScenebrushError(f"The seed must be 0 or more, not {seed}.")
-    classes, sources = gather(datasets)
+    classes, sources = gather(opened)
     found = survey(sources, len(classes), preset.finest, progress)
     if found is None:
-        raise nothing_painted(datasets)
+        raise nothing_painted(opened)
     rng = np.random.default_rng(seed)
     forest = Forest(classes, found.areas.sum(axis=0), found.locations, preset, rng)
     parts = forest_parts(found.areas, _MEMBER_PIXELS // found.pixels)

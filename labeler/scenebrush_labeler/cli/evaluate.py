@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 import scenebrush
-from scenebrush_labeler.cli.options import Jobs, ModelPath, check_output, load_model
+from scenebrush_labeler.cli.options import Jobs, ModelPath, check_output, load_model, open_dataset
 from scenebrush_labeler.cli.progress import exit_if_any, progress_bars
 
 
@@ -25,7 +25,7 @@ def evaluate(
     """Compare a model's labels with a dataset's masks."""
     if report:
         check_output(report, b"Scenebrush", "report")
-    loaded, opened = load_model(model), scenebrush.Project.open(dataset).dataset
+    loaded, opened = load_model(model), open_dataset(dataset)
     with progress_bars() as progress:
         evaluation = scenebrush.evaluate(loaded, opened, progress)
     if report:

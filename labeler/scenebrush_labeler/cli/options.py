@@ -24,9 +24,22 @@ ModelPath = Annotated[
 
 
 def load_model(path: Path) -> "scenebrush.Model":
+    from scenebrush.images import PHOTO_SUFFIXES
     from scenebrush_labeler.locations import STARTER_MODEL
 
-    return scenebrush.Model.load(STARTER_MODEL if path == Path("starter") and not path.is_file() else path)
+    if path == Path("starter") and not path.is_file():
+        return scenebrush.Model.load(STARTER_MODEL)
+    if path.is_dir() or path.suffix.lower() in PHOTO_SUFFIXES:
+        raise ScenebrushError(f"{path} is not a model. The model comes first, before the photos.")
+    return scenebrush.Model.load(path)
+
+
+def open_dataset(path: Path) -> "scenebrush.Dataset":
+    dataset = scenebrush.Project.open(path).dataset
+    if path.is_dir() and (strays := dataset.stray_masks()):
+        more = f", and {len(strays) - 1} more" * (len(strays) > 1)
+        typer.echo(f"Not used, as no photo has its name: {strays[0]}{more}.", err=True)
+    return dataset
 
 
 def check_output(path: Path, signature: bytes, kind: str) -> None:

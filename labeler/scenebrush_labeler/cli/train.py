@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 import scenebrush
-from scenebrush_labeler.cli.options import Jobs, check_output
+from scenebrush_labeler.cli.options import Jobs, check_output, open_dataset
 from scenebrush_labeler.cli.progress import progress_bars
 
 
@@ -19,7 +19,7 @@ def train(
 ) -> None:
     """Train a model on every labelled pixel."""
     check_output(output, b"scenebrush_model", "model")
-    opened = [scenebrush.Project.open(path).dataset for path in datasets]
+    opened = [open_dataset(path) for path in datasets]
     with progress_bars() as progress:
         model = scenebrush.train(opened, preset, seed=seed, progress=progress)
     model.save(output)
