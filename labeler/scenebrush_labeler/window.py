@@ -1,6 +1,5 @@
 """The main window: it places the parts, and opens and closes projects."""
 
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +26,7 @@ from scenebrush_labeler.panels.photos import PhotosPanel
 from scenebrush_labeler.panels.quality import QualityPanel
 from scenebrush_labeler.panels.status import StatusLine
 from scenebrush_labeler.panels.toolbar import ToolBar
+from scenebrush_labeler.responsiveness import favour_the_event_loop
 from scenebrush_labeler.state.advisor import Advisor
 from scenebrush_labeler.state.background import ignore
 from scenebrush_labeler.state.library import read_project
@@ -40,7 +40,6 @@ from scenebrush_labeler.workers.assistant import Assistant
 PANEL_WIDTHS = (204, 916, 246)
 SIDE_HEIGHTS = (420, 250)
 LABEL_FILES = (".zip", ".json", ".yaml")
-THREAD_TURN_S = 0.001
 HINT = (
     "Choose a class on the right and click what should have it, or paint a few strokes with B. The model "
     "labels the rest. Enter accepts the photo and goes on; F1 lists the keys."
@@ -50,7 +49,6 @@ HINT = (
 class MainWindow(QMainWindow):
     def __init__(self, workers: Workers) -> None:
         super().__init__()
-        sys.setswitchinterval(THREAD_TURN_S)  # or each call into Qt could wait 5 ms for a busy thread
         self.setWindowTitle("Scenebrush")
         self.setAcceptDrops(True)
         self.preferences = Preferences()
@@ -78,6 +76,7 @@ class MainWindow(QMainWindow):
         self.canvas.setFocus()
         if not self.preferences.recent:
             self.show_hint()
+        favour_the_event_loop()
 
     def open(self, path: Path) -> None:
         """Open a photo or folder in the background. If that fails, the open project stays."""

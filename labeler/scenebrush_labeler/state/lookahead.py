@@ -10,6 +10,7 @@ from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.queue import Queue
 from scenebrush_labeler.state.workers import Worker
 from scenebrush_labeler.workers.assistant import Assistant
+from scenebrush_labeler.workers.packing import unpack
 
 PIXELS_AHEAD = 30e6
 MOST_AHEAD = 3
@@ -53,9 +54,12 @@ class Lookahead(QObject):
             self.busy = False
             self._predict()
 
+        def arrived(packed: bytes) -> None:
+            self._library.scanner.run(lambda: unpack(packed, photo.shape).copy(), ended, ended)
+
         self.busy, photo.forecast_asked_of = True, model
         job = (Assistant.predict, photo.shared, photo.project.classes, model)
-        self._worker.submit(*job, done=ended, failed=ended)
+        self._worker.submit(*job, done=arrived, failed=ended)
 
     def _may_predict(self, photo: OpenPhoto) -> bool:
         return not (photo is self._library.photo or photo.touched or photo.problem or photo.history.pending)

@@ -1,7 +1,6 @@
 """The unit of undo: a box and the values that were in it."""
 
 import sys
-import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from threading import Lock
@@ -12,6 +11,7 @@ import numpy as np
 from scenebrush.arrays import Box, Mask
 from scenebrush.evidence import Click
 from scenebrush.projects import Review, Work
+from scenebrush_labeler.workers.packing import pack, unpack
 
 Pixels = Mask | bytes | int
 """As they are, compressed, or the one value that they all have."""
@@ -43,7 +43,7 @@ class Patch:
         """For another thread than the one that swaps, which does so while it holds `changing`."""
         for name, pixels in list(self.layers.items()):
             if isinstance(pixels, np.ndarray):
-                compressed = zlib.compress(pixels.data, 1)
+                compressed = pack(pixels)
                 with changing:
                     if self.layers[name] is pixels:
                         self.layers[name] = compressed
@@ -53,10 +53,7 @@ class Patch:
         for name, pixels in self.layers.items():
             region = work.layers[name][self.box.slices]
             self.layers[name] = _kept(region)
-            if isinstance(pixels, bytes):
-                pixels = np.frombuffer(zlib.decompress(pixels, bufsize=region.size), np.uint8)
-                pixels = pixels.reshape(region.shape)
-            region[:] = pixels
+            region[:] = unpack(pixels, region.shape) if isinstance(pixels, bytes) else pixels
         self.clicks, work.evidence.clicks = work.evidence.clicks, self.clicks
         self.review, work.review = work.review, self.review
 

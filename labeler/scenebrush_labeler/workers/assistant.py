@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import scenebrush
-from scenebrush.arrays import Mask
 from scenebrush.datasets import ClassList
 from scenebrush.evidence import Evidence
 from scenebrush.progress import Progress
 from scenebrush.projects import Project, predictor
 from scenebrush_labeler.workers.model_file import ModelFile, load
+from scenebrush_labeler.workers.packing import pack
 from scenebrush_labeler.workers.shared import SharedPhoto
 
 if TYPE_CHECKING:
@@ -22,11 +22,11 @@ class Assistant:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
 
-    def predict(self, photo: SharedPhoto, classes: ClassList, model: ModelFile) -> Mask:
-        """The labels of a photo that the user has not touched."""
+    def predict(self, photo: SharedPhoto, classes: ClassList, model: ModelFile) -> bytes:
+        """The packed labels of a photo that the user has not touched."""
         arrays = photo.map()
         evidence = Evidence(arrays.layers["base"], arrays.layers["strokes"])
-        return scenebrush.segment(arrays.image, load(model), classes=classes, evidence=evidence).labels
+        return pack(scenebrush.segment(arrays.image, load(model), classes=classes, evidence=evidence).labels)
 
     def foreign_format(self, folder: Path) -> str:
         """The title of the format of another tool's labels in `folder`, if it has any."""

@@ -1,0 +1,16 @@
+"""Settings of the window's process that keep threads and the garbage collector from stalling it."""
+
+import gc
+import sys
+
+import PIL.Image
+
+THREAD_TURN_S = 0.001
+KEPT_BLOCKS = 8
+
+
+def favour_the_event_loop() -> None:
+    """Call it once the application's modules are loaded."""
+    sys.setswitchinterval(THREAD_TURN_S)  # or each call into Qt could wait 5 ms for a busy thread
+    gc.freeze()  # a full collection would walk through all of Qt's wrappers
+    PIL.Image.core.set_blocks_max(KEPT_BLOCKS)  # clearing fresh memory for a photo holds Python's lock
