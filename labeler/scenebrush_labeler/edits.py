@@ -98,7 +98,8 @@ class Reject(PixelEdit):
             work.evidence.add_click(click)
             work.review = Review.IN_PROGRESS
         if work.labels[self.y, self.x] == click.label:
-            work.labels[self.y, self.x] = work.evidence.base[self.y, self.x]
+            accepted = work.evidence.base[self.y, self.x]
+            work.labels[self.y, self.x] = accepted if click.allows(accepted) else UNLABELLED
 
     def infer(self, segmentation: Segmentation) -> Box:
         click = self._click(segmentation.labels)
