@@ -7,6 +7,9 @@ from .datasets import read_mask as read_mask
 from .datasets import write_mask as write_mask
 from .errors import Cancelled as Cancelled
 from .errors import ScenebrushError as ScenebrushError
+from .evaluation.evaluate import Evaluation as Evaluation
+from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.report import write_report as write_report
 from .evidence import Click as Click
 from .evidence import Evidence as Evidence
 from .formats import export_labels as export_labels
@@ -14,14 +17,11 @@ from .formats import import_labels as import_labels
 from .images import Photo as Photo
 from .images import read_image as read_image
 from .images import read_photo as read_photo
-from .projects import Project as Project
-from .evaluation.evaluate import Evaluation as Evaluation
-from .evaluation.evaluate import evaluate as evaluate
-from .evaluation.report import write_report as write_report
 from .interaction.suggest import most_useful_photo as most_useful_photo
 from .models.model import Model as Model
 from .parallel import set_threads as set_threads
 from .prediction import predict as predict
+from .projects import Project as Project
 from .segmentation import Segmentation as Segmentation
 from .segmentation import segment as segment
 from .training.learner import Learner as Learner

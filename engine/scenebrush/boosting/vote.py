@@ -93,7 +93,7 @@ class VoteFit:
         self._layout = found.shape[1:]
         self._found = found.reshape(len(found), -1)
         self._targets, self._offsets, self._weights = targets, offsets, weights
-        sample = self._found[:: max(1, len(found) // 2000)].astype(np.float32)
+        sample = self._found[:: max(1, len(found) // 800)].astype(np.float32)
         self._mean = sample.mean(axis=0)
         variance = sample.var(axis=0)
         # Halfway to standardising: rare textons count for more, but their noise is not blown up.

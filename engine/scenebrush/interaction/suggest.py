@@ -33,21 +33,23 @@ def most_uncertain_region(entropy: Floats) -> Box | None:
     return Box.around(regions == regions[peak])
 
 
-def most_useful_photo(model: Model, photos: Sequence[Path], progress: Progress = silent) -> Path:
-    """The photo that the model is least sure of, among at most 200 spread evenly through `photos`.
+def uncertainties(model: Model, photos: Sequence[Path], progress: Progress = silent) -> dict[Path, float]:
+    """The mean entropy of the model's scores, for each photo that can be read."""
 
-    Photos that cannot be read are passed over.
-    """
-
-    def doubt(photo: Path) -> float:
+    def doubt(photo: Path) -> float | None:
         try:
             image = read_preview(photo, round(2 * model.pixels**0.5))
         except ScenebrushError:
-            return -1
+            return None
         return float(entropy_of(np.exp(model.scores(image))).mean())
 
-    photos = photos[:: max(1, -(-len(photos) // _MOST_PHOTOS))]
-    doubts = list(counted(imap(doubt, photos), "Comparing photos", len(photos), progress))
-    if max(doubts, default=-1) < 0:
+    doubts = counted(imap(doubt, photos), "Comparing photos", len(photos), progress)
+    return {photo: value for value, photo in zip(doubts, photos, strict=True) if value is not None}
+
+
+def most_useful_photo(model: Model, photos: Sequence[Path], progress: Progress = silent) -> Path:
+    """The photo that the model is least sure of, among at most 200 spread evenly through `photos`."""
+    doubts = uncertainties(model, photos[:: max(1, -(-len(photos) // _MOST_PHOTOS))], progress)
+    if not doubts:
         raise ScenebrushError("There is no readable photo to choose from.")
-    return photos[int(np.argmax(doubts))]
+    return max(doubts, key=doubts.__getitem__)

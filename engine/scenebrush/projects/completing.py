@@ -20,7 +20,11 @@ def predictor(project: Project, model: scenebrush.Model) -> Callable[[Path], Mas
     def predict(photo: Path) -> Mask:
         image = scenebrush.read_image(photo)
         work = project.load(photo, (image.shape[0], image.shape[1]))
-        labels = scenebrush.segment(image, model, classes=project.classes, evidence=work.evidence).labels
+        shown = scenebrush.segment(
+            image, model, classes=project.classes, evidence=work.evidence, labels=work.labels
+        )
+        shown.set_model(model)  # predicts, and keeps the regions that were corrected
+        labels = shown.labels
         labels[work.ignored == IGNORED] = UNLABELLED
         return labels
 

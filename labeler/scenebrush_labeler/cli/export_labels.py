@@ -1,8 +1,7 @@
 """`scenebrush export`."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,10 +9,6 @@ import scenebrush
 from scenebrush_labeler.cli.import_labels import FormatName
 from scenebrush_labeler.cli.options import load_model
 from scenebrush_labeler.cli.progress import exit_if_any, progress_bars
-
-if TYPE_CHECKING:
-    from scenebrush.arrays import Mask
-    from scenebrush.projects import Project
 
 
 def export_labels(
@@ -36,6 +31,8 @@ def export_labels(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files of the same names.")] = False,
 ) -> None:
     """Export photos and labels for a training framework or another tool."""
+    from scenebrush.projects import predictor
+
     project = scenebrush.Project.open(dataset)
     with progress_bars() as progress:
         report = scenebrush.export_labels(
@@ -44,7 +41,7 @@ def export_labels(
             format,
             unaccepted=project.unaccepted(),
             finished_only=finished_only,
-            predict=_predictor(project, predict) if predict else None,
+            predict=predictor(project, load_model(predict)) if predict else None,
             validation=validation,
             seed=seed,
             per_class=per_class,
@@ -53,16 +50,3 @@ def export_labels(
         )
     typer.echo(report.summary(problems=False))
     exit_if_any(report.problems)
-
-
-def _predictor(project: "Project", model_path: Path) -> Callable[[Path], "Mask"]:
-    model = load_model(model_path)
-    if project.classes.ids_of(model.classes).min() == scenebrush.UNLABELLED:
-        raise scenebrush.ScenebrushError(f"{model_path} knows none of the classes of {project.source}.")
-
-    def predict(photo: Path) -> "Mask":
-        image = scenebrush.read_image(photo)
-        evidence = project.load(photo, (image.shape[0], image.shape[1])).evidence
-        return scenebrush.segment(image, model, classes=project.classes, evidence=evidence).labels
-
-    return predict

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +12,7 @@ import numpy as np
 import scenebrush
 from scenebrush.datasets import Dataset
 from scenebrush.errors import ScenebrushError
-from scenebrush.images import read_preview
-from scenebrush.progress import Progress, counted
+from scenebrush.progress import Progress
 from scenebrush.projects import fingerprint
 from scenebrush.projects.project import keep_copy
 from scenebrush_labeler.workers.model_file import CURRENT, TRAINED, ModelFile, load
@@ -84,15 +82,9 @@ class Trainer:
         return scenebrush.most_useful_photo(load(model), photos, self._progress)
 
     def uncertainties(self, file: ModelFile, dataset: Dataset) -> dict[Path, float]:
-        """The mean entropy of the model's scores, for each photo that can be read."""
-        from scenebrush.interaction.suggest import entropy_of
+        from scenebrush.interaction.suggest import uncertainties
 
-        model, doubts = load(file), {}
-        for photo in counted(dataset.photos, "Comparing photos", len(dataset.photos), self._progress):
-            with suppress(ScenebrushError):
-                scores = model.scores(read_preview(photo, round(2 * model.pixels**0.5)))
-                doubts[photo] = float(entropy_of(np.exp(scores)).mean())
-        return doubts
+        return uncertainties(load(file), dataset.photos, self._progress)
 
     def disagreements(self, model: ModelFile, dataset: Dataset) -> dict[Path, float]:
         """For each photo with labels, the share of them that the model would give another class."""
