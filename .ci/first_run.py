@@ -1,4 +1,4 @@
-"""Drives an installed Scenebrush as on its first start: see a segmentation, click, paint, and let it learn."""
+"""Drives an installed Scenebrush as on its first start: see a segmentation, click, paint, learn."""
 
 import sys
 import time
