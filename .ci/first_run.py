@@ -62,6 +62,8 @@ def main() -> None:
         window = MainWindow(workers)
         window.open_last()
         window.show()
+        window.activateWindow()  # keys need it, and a bare X server has no window manager to do it
+        assert QTest.qWaitForWindowActive(window)
         drive(window)
         window.close()
     finally:

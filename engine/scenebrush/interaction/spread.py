@@ -15,11 +15,11 @@ from scenebrush.interaction.site import Site
 from scenebrush.textons.descriptors import blur
 
 # Geodesic lengths, in units of Lab.
-_PLAIN = 105.0  # of an even path across the view
+_PLAIN = 200.0  # of an even path across the view
 _NOISE = 0.6  # a step this small is no edge
 _LABEL_EDGE = 3.2  # of a step out of the mistaken label
-_BELIEF_EDGE = 3.3  # of a step from where the model rules the class out to where it is sure
-_REACH, _REACH_WITHOUT_MODEL = 44.0, 26.0
+_BELIEF_EDGE = 12.0  # of a step from where the model rules the class out to where it is sure
+_REACH, _REACH_WITHOUT_MODEL = 46.0, 34.0
 _ROOMY = 0.11  # a mistake this deep, as a share of the view, gets the whole reach
 _LEAST_REGION = 0.02  # the side, as a share of the view, of a region too small to have been meant
 _EVEN_BORDER = 0.3  # with this share of its border on no edge, a region gets `_FURTHER` times the reach
@@ -29,7 +29,7 @@ _FURTHER = 3
 _CORE, _NEAR, _FAR = 3.0, 0.4, -1.4
 _OTHER_LABEL, _NO_LABEL = -0.4, 0.6
 _MODEL = 0.4
-_LOOK, _LOOK_WITHOUT_MODEL = 0.9, 2.1
+_LOOK, _LOOK_WITHOUT_MODEL = 0.6, 2.1
 _BOOSTS = (1.5, 4.0)
 _GUARD = 19.0
 _CONTRAST, _BIAS, _DOUBT = 11.0, 3.7, 4.6
