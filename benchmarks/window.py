@@ -156,6 +156,17 @@ def speed(folder: Path, started: float) -> None:
         report(f"{what} with its prediction, prefetched", moves, 50)
     driver.wait(lambda: session.autosave.unsaved)
     report("Longest stall of the event loop", [later - tick for tick, later in itertools.pairwise(ticks)])
+
+    ticks.clear()
+    for fill in (
+        partial(driver.drag, "fill", range(1)),
+        commands["fill_rest"].trigger,
+        commands["undo"].trigger,
+    ):
+        session.choose((session.label + 1) % len(session.classes))
+        driver.wait(lambda: len(ticks) < 2)
+        driver.timed(fill, lambda: driver.unlabelled() or session.autosave.unsaved)
+    report("Longest stall in filling the photo and undoing it", [b - a for a, b in itertools.pairwise(ticks)])
     driver.close()
 
 
