@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import PIL.Image
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -284,3 +285,11 @@ def test_erasing_one_click_leaves_its_neighbour_alone(scene, scene_model):
 
 def test_no_classes_yet(scene):
     assert segment(scene(0)[0], classes=[]).most_uncertain() is None
+
+
+def test_an_81_megapixel_photo_with_alpha_is_read_labelled_and_clicked(scene_model, tmp_path):
+    PIL.Image.new("RGBA", (9000, 9000), (110, 160, 230, 255)).save(tmp_path / "big.png", compress_level=1)
+    segmentation = segment(read_image(tmp_path / "big.png"), scene_model)
+    segmentation.click(8999, 8999, "ball")
+    assert segmentation.image[4500, 4500].tolist() == [110, 160, 230]
+    assert segmentation.labels.shape == (9000, 9000) and segmentation.labels[8990, 8990] == 2
