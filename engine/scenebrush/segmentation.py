@@ -203,7 +203,9 @@ class Segmentation:
             self._corrector.clicked[click.y, click.x] = present
             return pixel
         label, only = (self._next_best(click), click.label) if click.rejected else (click.label, None)
-        return self._correct(Correction(label, _ONE_PIXEL, pixel, view, True, through_base, only))
+        return self._correct(
+            Correction(label, _ONE_PIXEL, pixel, view, clicked=True, through_base=through_base, only=only)
+        )
 
     def _correct(self, correction: Correction) -> Box:
         with single_blas():

@@ -8,6 +8,7 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Image, Mask, blank_mask
 from scenebrush.crf.borders import enlarge_labels
+from scenebrush.datasets.mask_file import values_in
 from scenebrush.evidence import Evidence
 from scenebrush.interaction.opinion import Opinion
 from scenebrush.interaction.site import Site
@@ -28,6 +29,7 @@ class Correction:
     view: Box | None = None
     """What the user was looking at, if not the whole photo."""
     clicked: bool = False
+    """Whether its region is remembered, so that a new model does not undo it."""
     through_base: bool = False
     only: int | None = None
     """The one label that may be replaced."""
@@ -41,7 +43,7 @@ class Corrector:
         self.clicked = blank_mask(image.shape)
         """The label that a click spread to each pixel. It counts for as long as the pixel has that label."""
 
-    def site(self, box: Box) -> Site:
+    def _site_of(self, box: Box) -> Site:
         """The last one is kept, as the next correction is usually made in the same view."""
         if self._site is None or self._site.box != box:
             self._site = Site(self._image, box)
@@ -54,7 +56,7 @@ class Corrector:
         """
         view = (correction.view or self._photo).clipped(self._photo).joined(correction.box)
         side = max(sqrt(view.shape[0] * view.shape[1]), _SMALLEST_VIEW)
-        site = self.site(view.grown(round(side / 2)).clipped(self._photo))
+        site = self._site_of(view.grown(round(side / 2)).clipped(self._photo))
         move = self._move(site, correction, labels, evidence, opinion, side)
         taking = spread(site, move)
         found = site.in_photo(_around(taking, 0))
@@ -113,7 +115,7 @@ class Corrector:
         ours = odds = None
         if opinion and (plane := opinion.score_of(label)) is not None:
             ours, odds = site.sample(plane, self._photo), np.zeros(site.size, np.float32)
-            for other in np.flatnonzero(np.bincount(current.ravel())).tolist():
+            for other in values_in(current):
                 if (plane := opinion.score_of(other)) is not None:
                     np.subtract(ours, site.sample(plane, self._photo), out=odds, where=current == other)
         return Move(label, seeds, current, fixed, against, side * site.zoom, ours, odds)

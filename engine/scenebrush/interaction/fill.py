@@ -5,6 +5,7 @@ import numpy as np
 from scenebrush.arrays import UNLABELLED, Box, Floats, Image, Mask
 from scenebrush.crf.borders import enlarge_labels
 from scenebrush.crf.expansion import FORBIDDEN, minimise
+from scenebrush.datasets.mask_file import values_in
 from scenebrush.evidence import Evidence
 from scenebrush.interaction.geodesic import distances, step_lengths, straight_distances
 from scenebrush.interaction.site import Site
@@ -43,7 +44,7 @@ def filled(image: Image, evidence: Evidence) -> Mask:
 
 def _count(truth: Mask) -> int:
     coarse = resize_strokes(truth, size_within(_PIXELS, truth.shape))
-    return len(np.unique(coarse[coarse != UNLABELLED]))
+    return len(set(values_in(coarse)) - {UNLABELLED})
 
 
 def _fill(site: Site, seeds: Mask) -> Mask:

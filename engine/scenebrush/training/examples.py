@@ -8,6 +8,7 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Flags, Floats, Ints, Mask
 from scenebrush.boosting.losses import softmax
+from scenebrush.datasets.mask_file import values_in
 from scenebrush.parallel import each
 from scenebrush.scaling import resize_scores, size_of
 from scenebrush.training.views import View
@@ -79,7 +80,7 @@ def frequencies_of(areas: Ints) -> Floats:
 def _importance(grid: Mask, class_weights: Floats) -> Floats:
     """Small regions count for more than their area, so a thick stroke does not drown a thin one."""
     importance = np.zeros(grid.shape, np.float32)
-    for label in np.flatnonzero(np.bincount(grid.ravel())[:UNLABELLED]):
+    for label in set(values_in(grid)) - {UNLABELLED}:
         _, regions = cv2.connectedComponents((grid == np.uint8(label)).view(np.uint8))
         factors = class_weights[label] * (np.bincount(regions.ravel()) / grid.size + 0.002) ** -_REGION_POWER
         factors[0] = 0
