@@ -139,3 +139,9 @@ def test_help_loads_neither_qt_nor_numba():
 def test_a_mask_that_fits_no_photo_is_named(run, work):
     (work / "data/masks/01.png").rename(work / "data/masks/01_mask.png")
     assert "01_mask.png" in run("evaluate", "m", "data")[2]
+
+
+def test_the_same_seed_gives_the_same_file(run, work):
+    for name in ("first", "second"):
+        assert run("train", "data", "-o", name, "--preset", "quick")[0] == 0
+    assert (work / "first").read_bytes() == (work / "second").read_bytes()

@@ -1,6 +1,7 @@
 """Arguments and options that several commands take."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +36,12 @@ def load_model(path: Path) -> "scenebrush.Model":
 
 
 def open_dataset(path: Path) -> "scenebrush.Dataset":
-    dataset = scenebrush.Project.open(path).dataset
+    project = scenebrush.Project.open(path)
+    dataset = project.dataset
+    if not project.store.exists():  # Its class keys are random until stored, so keep them out of models.
+        dataset = replace(
+            dataset, classes=scenebrush.ClassList(replace(each, key="") for each in dataset.classes)
+        )
     if path.is_dir() and (strays := dataset.stray_masks()):
         more = f", and {len(strays) - 1} more" * (len(strays) > 1)
         typer.echo(f"Not used, as no photo has its name: {strays[0]}{more}.", err=True)
