@@ -1,6 +1,8 @@
 """Finding the files in a folder, and naming their masks."""
 
+import hashlib
 import os
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
@@ -8,6 +10,7 @@ from pathlib import Path
 from scenebrush.datasets.classes import folded
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import PHOTO_SUFFIXES
+from scenebrush.images.header import decoding
 
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 
@@ -39,6 +42,21 @@ def _walk(folder: Path, suffixes: Container[str], skip: Container[str], above: t
             yield from _walk(folder / entry.name, suffixes, (), (*above, real))
         elif has_suffix(entry.name, suffixes):
             yield folder / entry.name
+
+
+def in_natural_order(paths: Iterable[Path]) -> list[Path]:
+    """As people count: `2.jpg` comes before `10.jpg`."""
+
+    def words_and_numbers(name: str) -> list[int | str]:
+        return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", folded(name)))]
+
+    return sorted(paths, key=lambda path: [*map(words_and_numbers, (*path.parent.parts, path.stem))])
+
+
+def content_digest(path: Path) -> str:
+    """The same for files with the same bytes."""
+    with decoding(path, limited=False) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
 
 
 def has_suffix(name: str, suffixes: Container[str]) -> bool:

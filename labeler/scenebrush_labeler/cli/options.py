@@ -19,17 +19,21 @@ def _use_threads(jobs: int | None) -> None:
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", callback=_use_threads, help="Threads. Default: one a core.")
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Work on the Dask cluster there, such as tcp://10.0.0.5:8786."),
+]
 ModelPath = Annotated[
-    Path, typer.Argument(metavar="MODEL", help='A model file, or "starter" for the one built in.')
+    Path, typer.Argument(metavar="MODEL", help='A model file, or built in: "starter", "starter-pretrained".')
 ]
 
 
 def load_model(path: Path) -> "scenebrush.Model":
     from scenebrush.images import PHOTO_SUFFIXES
-    from scenebrush_labeler.locations import STARTER_MODEL
+    from scenebrush_labeler.locations import RESOURCES
 
-    if path == Path("starter") and not path.is_file():
-        return scenebrush.Model.load(STARTER_MODEL)
+    if str(path) in ("starter", "starter-pretrained") and not path.is_file():
+        return scenebrush.Model.load(RESOURCES / f"{path}.model")
     if path.is_dir() or path.suffix.lower() in PHOTO_SUFFIXES:
         raise ScenebrushError(f"{path} is not a model. The model comes first, before the photos.")
     return scenebrush.Model.load(path)
