@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from scenebrush import Box, Project
 from scenebrush.progress import silent
-from scenebrush_labeler.edits import Accept, Assign, Cover, Erase, Footprint, Ignore, Paint, Reject
+from scenebrush_labeler.label_edits import Accept, Assign, Cover, Erase, Footprint, Ignore, Paint, Reject
 from scenebrush_labeler.state.history import new_version
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.workers.interactive import Interactive

@@ -60,7 +60,7 @@ def test_the_window_loads_no_kernels_and_its_workers_die_with_it(tmp_path, folde
         import os, signal, sys
         from pathlib import Path
         from PySide6.QtWidgets import QApplication
-        from scenebrush_labeler.edits import Assign
+        from scenebrush_labeler.label_edits import Assign
         from scenebrush_labeler.state.workers import Workers
         from scenebrush_labeler.window import MainWindow
 

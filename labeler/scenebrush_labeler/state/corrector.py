@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from scenebrush.arrays import Box
-from scenebrush_labeler.edits import Predict
+from scenebrush_labeler.label_edits import Predict
 from scenebrush_labeler.state.history import new_version
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.workers import Worker

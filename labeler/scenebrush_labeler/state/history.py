@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 
 from scenebrush.arrays import Box, Mask
 from scenebrush.projects import LAYERS, Work
-from scenebrush_labeler.edits import NOWHERE, Accept, Adopt, Assign, Edit, Predict, Reject, Unclick
+from scenebrush_labeler.label_edits import NOWHERE, Accept, Adopt, Assign, LabelEdit, Predict, Reject, Unclick
 from scenebrush_labeler.state.patch import Patch
 
 new_version = itertools.count().__next__
@@ -20,7 +20,7 @@ new_version = itertools.count().__next__
 
 @dataclass(eq=False)
 class Entry:
-    edit: Edit
+    edit: LabelEdit
     patches: list[Patch] = field(default_factory=list)
     settled: bool = False
 
@@ -42,7 +42,7 @@ Step = list[Entry]
 
 
 @dataclass(frozen=True)
-class Rewind(Edit):
+class Rewind(LabelEdit):
     """Go back to the state before `entries`, which are all that happened since."""
 
     writes = LAYERS
@@ -95,7 +95,7 @@ class History:
     def pending_box(self) -> Box | None:
         return _extent(self.pending)
 
-    def do(self, work: Work, edits: Sequence[Edit]) -> Box | None:
+    def do(self, work: Work, edits: Sequence[LabelEdit]) -> Box | None:
         self.undone.clear()
         self.done.append([Entry(edit) for edit in edits])
         return self._begin(work, self.done[-1])
@@ -128,11 +128,11 @@ class History:
         self._begin(work, [entry for entry in step if not entry.settled])
         return _extent(step)
 
-    def edits_without_click(self, x: int, y: int) -> list[Edit]:
+    def edits_without_click(self, x: int, y: int) -> list[LabelEdit]:
         """The edits that give the labels as they would be had the last click on (x, y) not been made."""
         entries = [entry for step in self.done for entry in step]
         rewound = {old for entry in entries if isinstance(entry.edit, Rewind) for old in entry.edit.entries}
-        later: list[Edit] = []
+        later: list[LabelEdit] = []
         for index, entry in reversed(list(enumerate(entries))):
             edit = entry.edit
             if entry in rewound or isinstance(edit, Rewind):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from scenebrush.arrays import UNLABELLED, Box, Flags
 from scenebrush.datasets import ClassList
 from scenebrush.projects import Work
-from scenebrush_labeler.edits import among
+from scenebrush_labeler.label_edits import among
 
 
 @dataclass(frozen=True)

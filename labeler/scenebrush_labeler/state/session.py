@@ -10,7 +10,7 @@ from scenebrush.arrays import UNLABELLED, Box, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.errors import ScenebrushError
 from scenebrush.projects import Project, Review, Work
-from scenebrush_labeler.edits import Accept, Adopt, Edit, Predict
+from scenebrush_labeler.label_edits import Accept, Adopt, LabelEdit, Predict
 from scenebrush_labeler.state.autosave import Autosave
 from scenebrush_labeler.state.background import wait_while
 from scenebrush_labeler.state.chore import Chore
@@ -170,7 +170,7 @@ class Session(QObject):
             self.project.set_classes(ClassList())
             self.open(self.project, self.library.photos[self.library.index])
 
-    def edit(self, *edits: Edit, photo: OpenPhoto | None = None) -> None:
+    def edit(self, *edits: LabelEdit, photo: OpenPhoto | None = None) -> None:
         """Make one undoable step, on the current photo unless another is given."""
         photo = photo or self.photo
         if photo and self._may_change(photo):

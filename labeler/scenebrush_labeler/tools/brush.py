@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from scenebrush.arrays import UNLABELLED, Box
-from scenebrush_labeler.edits import Edit, Erase, Footprint, Ignore, Paint
+from scenebrush_labeler.label_edits import Erase, Footprint, Ignore, LabelEdit, Paint
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.tools.stroke import Point, Stroke
 from scenebrush_labeler.tools.tool import Pointer, Tool
@@ -32,7 +32,7 @@ class Brush(Tool):
     def _begin(self, photo: OpenPhoto, start: Point) -> Stroke:
         return Stroke(photo.shape, self.session.label, start, self._editable(photo))
 
-    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> Edit:
+    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> LabelEdit:
         assert stroke.label is not None
         return Paint(footprint, stroke.label, view, self._protected)
 
@@ -43,7 +43,7 @@ class Eraser(Brush):
     def _begin(self, photo: OpenPhoto, start: Point) -> Stroke:
         return Stroke(photo.shape, UNLABELLED, start, self._editable(photo, erasing=True))
 
-    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> Edit:
+    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> LabelEdit:
         return Erase(footprint, self._protected)
 
 
@@ -53,5 +53,5 @@ class IgnoreBrush(Brush):
     def _begin(self, photo: OpenPhoto, start: Point) -> Stroke:
         return Stroke(photo.shape, None, start, self._editable(photo))
 
-    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> Edit:
+    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> LabelEdit:
         return Ignore(footprint)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from scenebrush.arrays import UNLABELLED, Box
-from scenebrush_labeler.edits import Assign, Reject
+from scenebrush_labeler.label_edits import Assign, Reject
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.tools.tool import Pointer, Tool
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from scenebrush.arrays import Box, Flags
-from scenebrush_labeler.edits import Footprint
+from scenebrush_labeler.label_edits import Footprint
 
 Point = tuple[float, float]
 Editable = Callable[[Box], Flags]

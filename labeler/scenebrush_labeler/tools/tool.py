@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 from PySide6.QtCore import Qt
 
 from scenebrush.arrays import Box, Flags
-from scenebrush_labeler.edits import Cover, Footprint
+from scenebrush_labeler.label_edits import Cover, Footprint
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.tools.stroke import Editable, Stroke

@@ -11,7 +11,7 @@ from scenebrush.arrays import UNLABELLED, Box, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.evidence import Click, Evidence
 from scenebrush.progress import Progress
-from scenebrush_labeler.edits import NOWHERE, Edit, Predict, among
+from scenebrush_labeler.label_edits import NOWHERE, LabelEdit, Predict, among
 from scenebrush_labeler.workers.model_file import ModelFile, load
 from scenebrush_labeler.workers.shared import SharedArrays, SharedPhoto
 
@@ -66,7 +66,7 @@ class Interactive:
 
         compile_for_labelling()
 
-    def correct(self, scene: Scene, edit: Edit, next_version: int) -> Answer:
+    def correct(self, scene: Scene, edit: LabelEdit, next_version: int) -> Answer:
         predicts = isinstance(edit, Predict)
         segmentation = self._enter(scene, predicts)
         self._version = None

@@ -30,7 +30,7 @@ def among(labels: Mask, ids: frozenset[int]) -> Flags:
     return np.asarray(cv2.LUT(labels, table)).view(np.bool_)
 
 
-class Edit:
+class LabelEdit:
     writes: ClassVar[tuple[str, ...]] = ()
     """The layers that `apply` may change, within `boxes`."""
     spreads: ClassVar[bool] = True
@@ -51,12 +51,12 @@ class Edit:
         return Box.whole(segmentation.labels.shape)
 
 
-class Predict(Edit):
+class Predict(LabelEdit):
     """Infer the whole prediction again with the newest model. It never changes the truth."""
 
 
 @dataclass(frozen=True)
-class PixelEdit(Edit):
+class PixelEdit(LabelEdit):
     writes = LAYERS
 
     x: int
@@ -159,7 +159,7 @@ class Footprint:
 
 
 @dataclass(frozen=True)
-class AreaEdit(Edit):
+class AreaEdit(LabelEdit):
     teaches = True
 
     footprint: Footprint
@@ -229,7 +229,7 @@ class Ignore(AreaEdit):
 
 
 @dataclass(frozen=True, eq=False)
-class Adopt(Edit):
+class Adopt(LabelEdit):
     """Take the mask that another program wrote as the truth."""
 
     writes = LAYERS
@@ -246,7 +246,7 @@ class Adopt(Edit):
 
 
 @dataclass(frozen=True)
-class Accept(Edit):
+class Accept(LabelEdit):
     """Make the labels on screen the base."""
 
     writes = ("base",)
