@@ -29,13 +29,18 @@ def segment(
     classes: ClassList | Iterable[str] | None = None,
     evidence: Evidence | None = None,
     labels: Mask | None = None,
+    carried: Floats | None = None,
 ) -> "Segmentation":
     """Label `image` with `model`, or start with no model from a list of `classes`.
 
     With both, labels are ids of `classes`, which match the model's by key or name. `evidence` is what the
     user has said so far. Given `labels` are shown as they are, and nothing is inferred.
+
+    `carried` holds log scores from elsewhere, such as a video's previous frame: (h, w, classes) on any grid.
+    They are added to those of this model and of any later one.
     """
-    segmentation = Segmentation(checked_image(image), model, checks.classes(classes, model))
+    classes = checks.classes(classes, model)
+    segmentation = Segmentation(checked_image(image), model, classes, checks.carried(carried, classes))
     evidence = segmentation.evidence if evidence is None else evidence
     segmentation.restore(evidence, segmentation.labels if labels is None else labels)
     if labels is None:
@@ -49,14 +54,17 @@ class Segmentation:
     `view`, where it is taken, is the part of the photo on screen: it sets the correction's scale and detail.
     """
 
-    def __init__(self, image: Image, model: Model | None, classes: ClassList) -> None:
+    def __init__(
+        self, image: Image, model: Model | None, classes: ClassList, carried: Floats | None = None
+    ) -> None:
         self.image, self.model, self.classes = image, model, classes
         self.labels = blank_mask(image.shape)
         """A class id for each pixel; 255 where nothing is known."""
         self.evidence = Evidence.empty(image.shape)
         self._photo = Box.whole(image.shape)
         self._corrector = Corrector(image)
-        self._opinion = Opinion.of(image, model, classes)
+        self._carried = carried
+        self._opinion = Opinion.of(image, model, classes, carried)
 
     def click(self, x: int, y: int, label: int | str, view: Box | None = None) -> Box:
         """Say that pixel (x, y) is class `label`, by id or name."""
@@ -113,7 +121,8 @@ class Segmentation:
         checks.mask(self.labels, self._photo.shape, classes)
         self._recall_clicks()
         if model is not self.model or classes != self.classes:
-            self.model, self.classes, self._opinion = model, classes, Opinion.of(self.image, model, classes)
+            self.model, self.classes = model, classes
+            self._opinion = Opinion.of(self.image, model, classes, self._carried)
         self._infer()
 
     @property

@@ -293,3 +293,40 @@ def test_an_81_megapixel_photo_with_alpha_is_read_labelled_and_clicked(scene_mod
     segmentation.click(8999, 8999, "ball")
     assert segmentation.image[4500, 4500].tolist() == [110, 160, 230]
     assert segmentation.labels.shape == (9000, 9000) and segmentation.labels[8990, 8990] == 2
+
+
+def scores_for(labels, classes=3, doubt=-30.0):
+    return np.where(labels[::2, ::2, None] == np.arange(classes), 0, doubt)
+
+
+def test_carried_scores_alone_label_the_photo_except_where_they_are_even(scene):
+    image, truth = scene(1)
+    carried = scores_for(truth, doubt=-np.inf)
+    carried[:, :8] = -np.inf
+    labels = segment(image, classes=["sky", "grass", "ball"], carried=carried).labels
+    assert (labels[:, :14] == 255).all()
+    assert (labels == truth)[:, 18:].mean() > 0.98
+
+
+def test_carried_scores_add_to_every_later_model_even_for_a_class_it_lacks(scene, scene_model):
+    image, truth = scene(1)
+    names = [*scene_model.classes.names, "toy"]
+    carried = np.zeros((*truth.shape, 4), np.float32)
+    carried[truth == 2, :3] = -8
+    wanted = np.where(truth == 2, 3, truth)
+    segmentation = segment(image, scene_model, classes=names, carried=carried)
+    assert (segmentation.labels == wanted).mean() > 0.96
+    segmentation.set_model(None)
+    assert set(np.unique(segmentation.labels)) == {3, 255}
+    segmentation.set_model(scene_model, [*names, "later"])
+    assert (segmentation.labels == wanted).mean() > 0.96
+    assert segmentation.probabilities.shape[2] == 5
+
+
+@pytest.mark.parametrize(
+    "carried",
+    [np.zeros((4, 4)), np.zeros((4, 4, 3)), np.zeros((0, 4, 2)), np.full((4, 4, 2), np.nan), "scores"],
+)
+def test_bad_carried_scores_are_refused(scene, carried):
+    with pytest.raises(ScenebrushError, match="Carried scores"):
+        segment(scene(0)[0], classes=["a", "b"], carried=carried)

@@ -5,11 +5,15 @@ from math import floor
 
 import numpy as np
 
-from scenebrush.arrays import Box, Flags, Mask
+from scenebrush.arrays import Box, Flags, Floats, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.errors import ScenebrushError
 from scenebrush.evidence import Evidence
 from scenebrush.models.model import Model
+from scenebrush.scaling import resize_scores, size_within
+
+_LEAST_CARRIED = -100
+_MOST_CARRIED_PIXELS = 480 * 360
 
 
 def classes(given: ClassList | Iterable[str] | None, model: Model | None) -> ClassList:
@@ -70,6 +74,23 @@ def mask(labels: Mask, shape: tuple[int, int], known: ClassList) -> Mask:
     if highest >= len(known):
         raise ScenebrushError(f"The mask holds id {highest}, but there are only {len(known)} classes.")
     return array
+
+
+def carried(given: Floats | None, known: ClassList) -> Floats | None:
+    """A copy on a grid of bounded size, with no infinities."""
+    if given is None:
+        return None
+    scores = np.asarray(given)
+    if scores.dtype.kind != "f" or scores.shape[2:] != (len(known),) or not scores.size:
+        raise ScenebrushError(
+            f"Carried scores are floats of shape (rows, columns, {len(known)}), one for each class, "
+            f"not {scores.dtype} of shape {scores.shape}."
+        )
+    if not scores.max() < np.inf:
+        raise ScenebrushError("Carried scores are logs, so they cannot be NaN or plus infinity.")
+    scores = np.nan_to_num(scores)
+    scores = np.maximum(scores - scores.max(axis=2, keepdims=True), _LEAST_CARRIED, dtype=np.float32)
+    return resize_scores(scores, size_within(_MOST_CARRIED_PIXELS, scores.shape))
 
 
 def _shaped(values: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

@@ -1,40 +1,66 @@
-"""What a model thinks of one photo, in the ids of the user's classes. Nothing is computed until asked for."""
+"""What a model, and scores carried from elsewhere, make of one photo, in the ids of the user's classes.
+
+Nothing is computed until asked for.
+"""
 
 from functools import cached_property
 
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Floats, Image, Mask
+from scenebrush.crf.borders import enlarge_labels
+from scenebrush.crf.inference import CrfWeights, infer
 from scenebrush.datasets import ClassList
-from scenebrush.models.model import Model
-from scenebrush.scaling import size_of
+from scenebrush.models.model import NEVER_SEEN, Model, crf_view
+from scenebrush.parallel import single_blas
+from scenebrush.scaling import resize_mask, resize_scores, size_of
 
 _LOWEST_SCORE = -12
+_UNTAUGHT = -1  # against the model's best, the score of a carried class that the model does not know
+_PLAIN_CRF, _PLAIN_PIXELS = CrfWeights(contrast=2, bias=0.3, colour=0, location=0), 4 * 480 * 360
 
 
 class Opinion:
-    def __init__(self, image: Image, model: Model, classes: ClassList) -> None:
-        self._image, self._model, self._classes = image, model, classes
-        self._known = model.knows(classes)
+    def __init__(self, image: Image, model: Model | None, classes: ClassList, carried: Floats | None) -> None:
+        """`carried` may be for an earlier list of classes, which was shorter or longer."""
+        if carried is not None:
+            carried = carried[..., : len(classes)] - carried[..., : len(classes)].max(axis=2, keepdims=True)
+        self._image, self._classes, self._carried = image, classes, carried
+        self._taught = model.knows(classes) if model else np.zeros(len(classes), np.bool_)
+        self._model = model if self._taught.any() else None
+        self._known = self._taught.copy()
+        if carried is not None:
+            self._known[carried.argmax(axis=2)[carried.min(axis=2) < 0]] = True
 
     @classmethod
-    def of(cls, image: Image, model: Model | None, classes: ClassList) -> "Opinion | None":
-        """None if there is no model, or it knows none of the classes."""
-        return cls(image, model, classes) if model and model.knows(classes).any() else None
+    def of(
+        cls, image: Image, model: Model | None, classes: ClassList, carried: Floats | None = None
+    ) -> "Opinion | None":
+        """None if neither knows any of the classes."""
+        opinion = cls(image, model, classes, carried)
+        return opinion if opinion._known.any() else None
 
     @cached_property
     def scores(self) -> Floats:
         """(h, w, classes) on a coarse grid, location included."""
-        return self._model.in_classes(
-            self._model.with_location(self._model.scores(self._image)), self._classes
-        )
+        if not self._model:
+            return self._with_carried(np.zeros((1, 1, len(self._classes)), np.float32))
+        scores = self._model.with_location(self._model.scores(self._image))
+        return self._with_carried(self._model.in_classes(scores, self._classes))
 
     @cached_property
     def labels(self) -> Mask:
-        return self._model.label_from(self.scores, self._image)
+        if self._model:
+            return self._model.label_from(self.scores, self._image)
+        assert self._carried is not None
+        with single_blas():
+            labels = infer(self.scores, crf_view(self._image, _PLAIN_PIXELS), _PLAIN_CRF)
+        undecided = (self._carried.min(axis=2) == 0).view(np.uint8)
+        labels[resize_mask(undecided, size_of(labels)) > 0] = UNLABELLED
+        return enlarge_labels(labels, self._image)
 
     def score_of(self, label: int) -> Floats | None:
-        """None for a class that the model does not know."""
+        """None for a class that nothing is known of."""
         if label == UNLABELLED or not self._known[label]:
             return None
         return np.maximum(self.scores[..., label], _LOWEST_SCORE)
@@ -44,3 +70,14 @@ class Opinion:
         (rows, columns), (height, width) = size_of(self.scores), size_of(self._image)
         y, x = y * rows // height, x * columns // width
         return self.scores[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2].mean(axis=(0, 1))
+
+    def _with_carried(self, scores: Floats) -> Floats:
+        if self._carried is None:
+            return scores
+        size = max(size_of(scores), size_of(self._carried), key=np.prod)
+        scores = np.where(self._taught, scores, scores.max(axis=2, keepdims=True) + _UNTAUGHT)
+        scores, carried = resize_scores(scores, size), resize_scores(self._carried, size)
+        scores[..., : carried.shape[2]] += carried
+        scores[..., carried.shape[2] :] += carried.min(axis=2, keepdims=True)
+        scores[..., ~self._known] = NEVER_SEEN
+        return scores - scores.max(axis=2, keepdims=True)

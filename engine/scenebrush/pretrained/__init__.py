@@ -1,0 +1,1 @@
+"""Pretrained networks as further potentials. Importing any of this loads no torch."""
