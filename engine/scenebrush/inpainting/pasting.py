@@ -1,0 +1,96 @@
+"""Copying the planned pieces into the hole at the photo's own size."""
+
+import numpy as np
+
+from scenebrush.arrays import Box, Flags, Floats, Ints, Mask
+from scenebrush.inpainting.levels import shrunk
+from scenebrush.inpainting.poisson import Links, corrections
+from scenebrush.parallel import in_parts, kernel
+from scenebrush.scaling import size_of
+
+_CLASH = 0.05  # the difference in slope across a seam that halves the effort to hide it
+_STIFFNESS = 1e-5
+
+
+def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Floats, Mask]:
+    """Copies of `pixels` and `labels` with the hole filled. `offsets` is on a grid of coarser cells."""
+    size = size_of(offsets)
+    cells = offsets.any(axis=2)
+    box = (Box.around(cells) or Box.whole(size)).grown(1).clipped(Box.whole(size))
+    small = shrunk(pixels, size)
+    tints = np.zeros_like(small)
+    links = (_links(small, offsets, box, *step) for step in ((1, 0), (0, 1)))
+    tints[box.slices] = corrections(cells[box.slices], *links, _STIFFNESS)
+    shifts = np.rint(offsets * np.divide(hole.shape, size)).astype(np.int32)
+    filled, relabelled = pixels.copy(), labels.copy()
+    rows = np.flatnonzero(hole.any(axis=1))
+    in_parts(
+        lambda start, stop: _copy(pixels, hole, labels, shifts, tints, rows[start:stop], filled, relabelled),
+        len(rows),
+    )
+    return filled, relabelled
+
+
+def _links(small: Floats, offsets: Ints, box: Box, dy: int, dx: int) -> Links:
+    """Across a seam, the step between the two pieces. Where they have an edge in different places, evening
+    it out would smear it, so the link is weak."""
+    height, width = size_of(small)
+    ours = offsets[box.slices]
+    theirs = np.roll(ours, (-dy, -dx), (0, 1))
+    seam = (ours != theirs).any(axis=2)
+    here = np.argwhere(seam) + np.array([box.top, box.left])
+    ours, theirs = ours[seam], theirs[seam]
+
+    def disagreement(places: Ints) -> Floats:
+        first, second = (tuple((places + each).clip(0, (height - 1, width - 1)).T) for each in (ours, theirs))
+        return small[first] - small[second]
+
+    # The photo itself is known only on its own side of the seam.
+    step = np.array([dy, dx])
+    ours_fixed, theirs_fixed = (~each.any(axis=1, keepdims=True) for each in (ours, theirs))
+    near = disagreement(here + step * theirs_fixed)
+    far = disagreement(here + step * ~ours_fixed)
+    beyond = here + step * (1 + theirs_fixed - 2 * ours_fixed)
+    known = ~offsets[tuple(beyond.clip(0, (height - 1, width - 1)).T)].any(axis=1, keepdims=True)
+    clash = np.abs(near - np.where(known, disagreement(beyond), far)).max(axis=1, initial=0)
+    links = Links(np.zeros((*box.shape, small.shape[2]), np.float32), np.ones(box.shape, np.float32))
+    links.steps[seam], links.weights[seam] = (near + far) / 2, 1 / (1 + (clash / _CLASH) ** 2)
+    return links
+
+
+@kernel
+def _copy(
+    pixels: Floats,
+    hole: Flags,
+    labels: Mask,
+    shifts: Ints,
+    tints: Floats,
+    rows: Ints,
+    filled: Floats,
+    relabelled: Mask,
+) -> None:
+    """Each pixel mixes what its four nearest cells say, which differs only along a seam."""
+    height, width, channels = pixels.shape
+    sums = np.empty(channels, np.float32)
+    for y in rows:
+        v = (y + 0.5) * shifts.shape[0] / height - 0.5
+        for x in range(width):
+            if not hole[y, x]:
+                continue
+            u = (x + 0.5) * shifts.shape[1] / width - 0.5
+            top, left = int(np.floor(v)), int(np.floor(u))
+            sums[:], total, heaviest = 0, 0.0, 0.0
+            for i in range(max(top, 0), min(top + 2, shifts.shape[0])):
+                for j in range(max(left, 0), min(left + 2, shifts.shape[1])):
+                    row = min(max(y + shifts[i, j, 0], 0), height - 1)
+                    column = min(max(x + shifts[i, j, 1], 0), width - 1)
+                    if hole[row, column]:
+                        continue
+                    weight = (1 - abs(v - i)) * (1 - abs(u - j)) + 1e-9
+                    for k in range(channels):
+                        sums[k] += weight * (pixels[row, column, k] + tints[i, j, k])
+                    total += weight
+                    if weight > heaviest:
+                        heaviest, relabelled[y, x] = weight, labels[row, column]
+            for k in range(channels):
+                filled[y, x, k] = max(sums[k] / max(total, 1e-9), 0)
