@@ -1,6 +1,7 @@
 """One photo's labels, as a model predicts them and the user corrects them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,9 +10,12 @@ from scenebrush.boosting.losses import softmax
 from scenebrush.datasets import ClassList
 from scenebrush.evidence import Click, Evidence
 from scenebrush.interaction import checks
+from scenebrush.interaction.boxed import object_in
 from scenebrush.interaction.corrector import Correction, Corrector
 from scenebrush.interaction.fill import can_fill, filled
 from scenebrush.interaction.opinion import Opinion
+from scenebrush.interaction.proposal import Proposal
+from scenebrush.interaction.selector import Selector
 from scenebrush.interaction.spread import joined_to
 from scenebrush.interaction.suggest import entropy_of, most_uncertain_region
 from scenebrush.models.model import Model
@@ -30,6 +34,8 @@ def segment(
     evidence: Evidence | None = None,
     labels: Mask | None = None,
     carried: Floats | None = None,
+    selector: str | None = None,
+    wait: bool = True,
 ) -> "Segmentation":
     """Label `image` with `model`, or start with no model from a list of `classes`.
 
@@ -38,9 +44,13 @@ def segment(
 
     `carried` holds log scores from elsewhere, such as a video's previous frame: (h, w, classes) on any grid.
     They are added to those of this model and of any later one.
+
+    With `selector="sam"`, SAM proposes the regions of clicks and boxes. It is fetched and run on the photo
+    now, unless `wait` is false: then corrections do without networks until their results are in the cache.
     """
     classes = checks.classes(classes, model)
-    segmentation = Segmentation(checked_image(image), model, classes, checks.carried(carried, classes))
+    segmentation = Segmentation(checked_image(image), model, classes, checks.carried(carried, classes), wait)
+    segmentation.use_selector(selector)
     evidence = segmentation.evidence if evidence is None else evidence
     segmentation.restore(evidence, segmentation.labels if labels is None else labels)
     if labels is None:
@@ -55,7 +65,12 @@ class Segmentation:
     """
 
     def __init__(
-        self, image: Image, model: Model | None, classes: ClassList, carried: Floats | None = None
+        self,
+        image: Image,
+        model: Model | None,
+        classes: ClassList,
+        carried: Floats | None = None,
+        wait: bool = True,
     ) -> None:
         self.image, self.model, self.classes = image, model, classes
         self.labels = blank_mask(image.shape)
@@ -63,7 +78,8 @@ class Segmentation:
         self.evidence = Evidence.empty(image.shape)
         self._photo = Box.whole(image.shape)
         self._corrector = Corrector(image)
-        self._carried = carried
+        self._carried, self._wait = carried, wait
+        self._selector: Selector | None = None
         self._opinion = Opinion.of(image, model, classes, carried)
 
     def click(self, x: int, y: int, label: int | str, view: Box | None = None) -> Box:
@@ -77,6 +93,18 @@ class Segmentation:
         if self.labels[y, x] == UNLABELLED:
             return Box(x, y, x + 1, y + 1)
         return self._add(Click(x, y, int(self.labels[y, x]), rejected=True), checks.view(view))
+
+    def select_box(self, box: Box, label: int | str, view: Box | None = None) -> Box:
+        """Say that the object that fills `box` is class `label`.
+
+        It is recorded as a click deep inside the region found, unless that leaves nothing to change.
+        """
+        box, label, view = checks.overlap(box, self._photo), self.classes.id_of(label), checks.view(view)
+        proposal = self._selector.for_box(box) if self._selector and self.selector_ready else None
+        with single_blas():
+            proposal = proposal or object_in(self.image, box)
+        heart = proposal.heart(self.labels, self.evidence.strokes, label)
+        return self._add(Click(*heart, label), view, proposal) if heart else box
 
     def paint(self, mask: Mask, box: Box | None = None, view: Box | None = None) -> Box:
         """Add strokes: class ids, and 255 elsewhere. `mask` covers `box`, or else the whole photo."""
@@ -124,6 +152,18 @@ class Segmentation:
             self.model, self.classes = model, classes
             self._opinion = Opinion.of(self.image, model, classes, self._carried)
         self._infer()
+
+    def use_selector(self, selector: str | None) -> None:
+        """Switch SAM on with "sam", or off with None, for later corrections."""
+        if not checks.selector(selector):
+            self._selector = None
+        elif not self._selector:
+            self._selector = Selector(self.image, self._wait)
+
+    @property
+    def selector_ready(self) -> bool:
+        """Whether the next click or box will use the selector."""
+        return self._selector is not None and self._selector.is_ready()
 
     @property
     def probabilities(self) -> Floats:
@@ -184,9 +224,9 @@ class Segmentation:
                 seeds[at] |= self.labels[at] == label
             clicked[(joined_to(self.labels == label, seeds) & (prediction != label)) | seeds] = label
 
-    def _add(self, click: Click, view: Box | None) -> Box:
+    def _add(self, click: Click, view: Box | None, proposal: Proposal | None = None) -> Box:
         self.evidence.add_click(click)
-        return self._settle(click, view, through_base=True)
+        return self._settle(click, view, through_base=True, proposal=proposal)
 
     def _enforce(self) -> None:
         """Make the labels agree with all the evidence, and let what they were against spread."""
@@ -205,16 +245,21 @@ class Segmentation:
                 changed = changed.joined(self._correct(correction))
         return changed
 
-    def _settle(self, click: Click, view: Box | None, through_base: bool) -> Box:
+    def _settle(
+        self, click: Click, view: Box | None, through_base: bool, proposal: Proposal | None = None
+    ) -> Box:
         """Make one click hold, if it does not yet."""
         pixel = Box(click.x, click.y, click.x + 1, click.y + 1)
         if click.allows(present := self.labels[click.y, click.x]):
             self._corrector.clicked[click.y, click.x] = present
             return pixel
         label, only = (self._next_best(click), click.label) if click.rejected else (click.label, None)
-        return self._correct(
-            Correction(label, _ONE_PIXEL, pixel, view, clicked=True, through_base=through_base, only=only)
+        correction = Correction(
+            label, _ONE_PIXEL, pixel, view, clicked=True, through_base=through_base, only=only
         )
+        if not proposal and self._selector and self.selector_ready:
+            proposal = self._selector.for_click(correction, self.labels, self.evidence, self._opinion)
+        return self._correct(replace(correction, proposal=proposal))
 
     def _correct(self, correction: Correction) -> Box:
         with single_blas():

@@ -51,6 +51,22 @@ def box(given: Box | None, photo: Box) -> Box:
     return found
 
 
+def overlap(given: Iterable[float], photo: Box) -> Box:
+    """The part of a box that lies on the photo."""
+    found = (view(given) or photo).clipped(photo)
+    if not all(found.shape):
+        raise ScenebrushError(
+            f"The box {given} covers none of the photo, which is {photo.right}x{photo.bottom}."
+        )
+    return found
+
+
+def selector(given: str | None) -> str | None:
+    if given not in (None, "sam"):
+        raise ScenebrushError(f'The selector is "sam" or None, not {given!r}.')
+    return given
+
+
 def evidence(given: Evidence) -> Evidence:
     if not isinstance(given, Evidence):
         raise ScenebrushError(

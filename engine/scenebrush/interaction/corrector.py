@@ -11,6 +11,7 @@ from scenebrush.crf.borders import enlarge_labels
 from scenebrush.datasets.mask_file import values_in
 from scenebrush.evidence import Evidence
 from scenebrush.interaction.opinion import Opinion
+from scenebrush.interaction.proposal import PIXELS, Proposal, adopt
 from scenebrush.interaction.site import Site
 from scenebrush.interaction.spread import Move, spread
 from scenebrush.scaling import resize_mask, resize_strokes
@@ -33,6 +34,8 @@ class Correction:
     through_base: bool = False
     only: int | None = None
     """The one label that may be replaced."""
+    proposal: Proposal | None = None
+    """The region that was meant, if a box or a selector says so."""
 
 
 class Corrector:
@@ -56,6 +59,13 @@ class Corrector:
         """
         view = (correction.view or self._photo).clipped(self._photo).joined(correction.box)
         side = max(sqrt(view.shape[0] * view.shape[1]), _SMALLEST_VIEW)
+        if correction.proposal:
+            extent = correction.proposal.extent().joined(correction.box.grown(2))
+            site = Site(self._image, extent.clipped(self._photo), PIXELS)
+            move = self._move(site, correction, labels, evidence, None, side)
+            return self._write(
+                site, move, adopt(site, move, correction.proposal), correction, labels, evidence
+            )
         site = self._site_of(view.grown(round(side / 2)).clipped(self._photo))
         move = self._move(site, correction, labels, evidence, opinion, side)
         taking = spread(site, move)

@@ -1,11 +1,12 @@
 """A part of the photo on a grid small enough to solve at once, with what corrections need to know of it."""
 
+from functools import cached_property
 from math import sqrt
 
 import cv2
 import numpy as np
 
-from scenebrush.arrays import Box, Flags, Floats, Image, Mask
+from scenebrush.arrays import Box, Flags, Floats, Image, Ints, Mask
 from scenebrush.crf.expansion import Edges
 from scenebrush.crf.potentials import edge_costs
 from scenebrush.scaling import resize_image, resize_mask, resize_strokes, size_within, to_lab
@@ -23,20 +24,26 @@ class Site:
     def __init__(self, image: Image, box: Box, pixels: int = PIXELS) -> None:
         self.box = box
         self.size = size_within(pixels, box.shape)
-        lab = to_lab(resize_image(image[box.slices], self.size))
-        self._evenness = edge_costs(lab, 1, 0)
+        self._lab = to_lab(resize_image(image[box.slices], self.size))
+        self._evenness = edge_costs(self._lab, 1, 0)
+
+    @cached_property
+    def features(self) -> Floats:
+        """Colour and texture, (4, h, w)."""
+        lab = self._lab
         light = np.ascontiguousarray(lab[..., 0])
         roughness = _TEXTURE * np.log(blur(np.abs(light - blur(light, 1)), 1.5) + 0.5)
-        self.features = np.array([_LIGHT * light, lab[..., 1], lab[..., 2], roughness])
-        """Colour and texture, (4, h, w)."""
+        return np.array([_LIGHT * light, lab[..., 1], lab[..., 2], roughness])
+
+    @cached_property
+    def _looks(self) -> tuple[Ints, Floats]:
+        """A cluster of colour and texture for each pixel, and how alike the clusters are."""
         points = self.features.reshape(4, -1).T
         rng = np.random.default_rng(0)
         centres = k_means(points[rng.integers(len(points), size=_LOOK_SAMPLE)], _LOOKS, rng, 4)
-        self.looks = nearest(points, centres).reshape(self.size)
-        """A cluster of colour and texture for each pixel."""
         gaps = np.square(centres[:, None] - centres).sum(axis=2)
-        self._kinship = np.exp(-gaps / (np.median(np.sort(gaps)[:, 1]) + 1e-3))
-        self._kinship /= self._kinship.sum(axis=0)
+        kinship = np.exp(-gaps / (np.median(np.sort(gaps)[:, 1]) + 1e-3))
+        return nearest(points, centres).reshape(self.size), kinship / kinship.sum(axis=0)
 
     @property
     def zoom(self) -> float:
@@ -48,8 +55,9 @@ class Site:
 
     def likelihood(self, weights: Floats | Flags) -> Floats:
         """How likely each pixel's look is among the pixels that `weights` picks out, as a log."""
-        counts = self._kinship @ np.bincount(self.looks.ravel(), weights.ravel(), _LOOKS)
-        return np.log(counts / (counts.sum() + 1e-9) + 0.05 / _LOOKS).astype(np.float32)[self.looks]
+        looks, kinship = self._looks
+        counts = kinship @ np.bincount(looks.ravel(), weights.ravel(), _LOOKS)
+        return np.log(counts / (counts.sum() + 1e-9) + 0.05 / _LOOKS).astype(np.float32)[looks]
 
     def cell(self, x: int, y: int) -> tuple[int, int]:
         """The row and column that hold a pixel of the photo."""
@@ -67,13 +75,13 @@ class Site:
     def strokes(self, strokes: Mask) -> Mask:
         return resize_strokes(strokes[self.box.slices], self.size)
 
-    def sample(self, plane: Floats, photo: Box) -> Floats:
-        """A plane of any size that covers the whole photo, interpolated onto the grid."""
-        across, down = plane.shape[1] / photo.right, plane.shape[0] / photo.bottom
+    def sample(self, plane: Floats, covered: Box) -> Floats:
+        """A plane of any size that covers a part of the photo, interpolated onto the grid."""
+        across, down = plane.shape[1] / covered.shape[1], plane.shape[0] / covered.shape[0]
         x_step, y_step = across * self.box.shape[1] / self.size[1], down * self.box.shape[0] / self.size[0]
         to_plane = [
-            [x_step, 0, across * self.box.left + (x_step - 1) / 2],
-            [0, y_step, down * self.box.top + (y_step - 1) / 2],
+            [x_step, 0, across * (self.box.left - covered.left) + (x_step - 1) / 2],
+            [0, y_step, down * (self.box.top - covered.top) + (y_step - 1) / 2],
         ]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         sampled = cv2.warpAffine(

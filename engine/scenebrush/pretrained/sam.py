@@ -1,0 +1,189 @@
+"""SAM 2.1: a photo's embedding, which is slow and cached, and the regions that it proposes, which are quick.
+
+SAM sees every photo stretched to a square. Places are (x, y) as shares of the photo's width and height.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from math import prod
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from scenebrush.arrays import Floats, Image, checked_image
+from scenebrush.pretrained import cache
+from scenebrush.pretrained.networks import SAM, as_input, device, precision, running
+from scenebrush.scaling import resize_image
+
+if TYPE_CHECKING:
+    import torch
+
+GRID = 256
+"""The side of a proposed region's logits."""
+OUTSIDE, INSIDE, TOP_LEFT, BOTTOM_RIGHT = range(4)
+_SIDE = 1024
+_KIND = f"{SAM.name}-1"
+_LEVELS = ((256, 256, 32), (128, 128, 64), (64, 64, 256))
+
+
+class Hint(NamedTuple):
+    x: float
+    y: float
+    kind: int
+
+
+class Proposals(NamedTuple):
+    """The first is SAM's answer to clear hints; the other three are its readings of an ambiguous one."""
+
+    logits: Floats
+    """(4, GRID, GRID), positive inside."""
+    qualities: Floats
+    """The IoU that SAM expects of each."""
+
+
+def prepare(image: Image) -> None:
+    """Compute the embedding ahead, for any process to find in the cache."""
+    pixels = _squared(image)
+    cache.cached(_KIND, pixels, lambda: _embed(pixels))
+
+
+def is_prepared(image: Image) -> bool:
+    return cache.read(cache.key_of(_KIND, _squared(image))) is not None
+
+
+class Embedding:
+    def __init__(self, image: Image) -> None:
+        self._pixels = _squared(image)
+        self._key = cache.key_of(_KIND, self._pixels)
+        self._levels: list[torch.Tensor] = []
+
+    def is_ready(self, wait: bool) -> bool:
+        """With `wait`, do all that it takes. Without, compute and fetch nothing, and load in the background."""
+        if self._levels:
+            return True
+        if wait:
+            _network()
+        elif not _is_loaded():
+            return False
+        if (values := cache.read(self._key)) is None:
+            if not wait:
+                return False
+            cache.write(self._key, values := _embed(self._pixels))
+        self._levels = _levels_of(values)
+        return True
+
+    def propose(self, hints: Sequence[Hint], earlier: Floats | None = None) -> Proposals:
+        """`earlier` is a guess at the region, as (GRID, GRID) logits."""
+        import torch
+
+        network = _network()
+        with running():
+            places = torch.tensor([hint[:2] for hint in hints], device=device()) * _SIDE - 0.5
+            kinds = torch.tensor([hint.kind for hint in hints], device=device())
+            points, _ = network.prompt_encoder(places[None, None], kinds[None, None], None, None)
+            logits, qualities = _decode(network, self._levels, points, earlier)
+            return Proposals(logits.float().cpu().numpy(), qualities.float().cpu().numpy())
+
+
+def _squared(image: Image) -> Image:
+    return resize_image(checked_image(image), (_SIDE, _SIDE))
+
+
+def _embed(pixels: Image) -> np.ndarray:
+    """The three levels, channels last, in one row."""
+    import torch
+
+    network = _network()
+    with running():
+        levels = network.get_image_embeddings(as_input(pixels))
+        return torch.cat([level[0].permute(1, 2, 0).half().flatten() for level in levels]).cpu().numpy()
+
+
+def _levels_of(values: np.ndarray) -> list[torch.Tensor]:
+    """Each cell's 4x4 and 2x2 finer pixels are put side by side, so that enlarging is a matrix product."""
+    import torch
+
+    row = torch.from_numpy(values).to(device(), precision())
+    fine, middle, coarse = row.split([prod(shape) for shape in _LEVELS])
+    return [
+        fine.view(64, 2, 2, 64, 2, 2, 32).permute(0, 3, 1, 4, 2, 5, 6).reshape(-1, 4 * 32),
+        middle.view(64, 2, 64, 2, 64).permute(0, 2, 1, 3, 4).reshape(-1, 4 * 64),
+        coarse.view(-1, 256),
+    ]
+
+
+def _decode(
+    network: Any, levels: list[torch.Tensor], points: torch.Tensor, earlier: Floats | None
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """What the library's mask decoder computes, but for all four regions, and with channels last throughout."""
+    import torch
+    from torch.nn import functional
+
+    decoder, (fine, middle, cells) = network.mask_decoder, levels
+    if earlier is None:
+        cells = cells + network.prompt_encoder.no_mask_embed.weight
+    else:
+        guess = torch.from_numpy(earlier).to(cells)[None, None]
+        cells = cells + network.prompt_encoder.mask_embed(guess)[0].flatten(1).T
+    outputs = (decoder.obj_score_token, decoder.iou_token, decoder.mask_tokens)
+    tokens = torch.cat([*(output.weight for output in outputs), points[0, 0].to(cells)])
+    tokens, cells = decoder.transformer(
+        point_embeddings=tokens[None, None],
+        image_embeddings=cells.T[None],
+        image_positional_embeddings=network.cell_places,
+        attention_similarity=None,
+    )
+
+    def enlarged(pixels: torch.Tensor, layer: Any, detail: torch.Tensor) -> torch.Tensor:
+        weights = layer.weight.permute(0, 2, 3, 1).flatten(1)
+        return torch.addmm(detail, pixels, weights).view(-1, layer.out_channels).add_(layer.bias)
+
+    norm = decoder.upscale_layer_norm
+    pixels = enlarged(cells[0, 0], decoder.upscale_conv1, middle)
+    pixels = functional.gelu(functional.layer_norm(pixels, (64,), norm.weight, norm.bias, norm.eps))
+    pixels = functional.gelu(enlarged(pixels, decoder.upscale_conv2, fine))
+    readers = [read(tokens[0, 0, 2 + n]) for n, read in enumerate(decoder.output_hypernetworks_mlps)]
+    logits = (pixels @ torch.stack(readers, dim=1)).view(64, 64, 2, 2, 2, 2, 4)
+    logits = logits.permute(6, 0, 2, 4, 1, 3, 5).reshape(4, GRID, GRID)
+    return logits, decoder.iou_prediction_head(tokens[0, 0, 1])
+
+
+def _load() -> Any:
+    """Places stay in float32: bfloat16 would move a click by pixels."""
+    network = SAM.read()
+    places = network.get_image_wide_positional_embeddings()[0].flatten(1)
+    network.cell_places = places.T.contiguous().to(precision()).T[None]
+    exact = network.prompt_encoder.shared_embedding
+    frequencies = exact.positional_embedding
+    network.to(precision())
+    exact.positional_embedding = frequencies
+    return network
+
+
+_lock = threading.Lock()
+_loading: Future[Any] | None = None
+
+
+def _loader(retry: bool) -> Future[Any]:
+    global _loading
+    with _lock:
+        if _loading is None or (retry and _loading.done() and _loading.exception()):
+            _loading = ThreadPoolExecutor(1).submit(_load)
+        return _loading
+
+
+def _network() -> Any:
+    if _loading is None:
+        SAM.fetch()  # on the caller's thread, where it can be interrupted
+    return _loader(retry=True).result()
+
+
+def _is_loaded() -> bool:
+    """Starts loading if the files are there. A failure is left for whoever waits to report."""
+    if _loading is None and not SAM.is_ready():
+        return False
+    loader = _loader(retry=False)
+    return loader.done() and not loader.exception()
