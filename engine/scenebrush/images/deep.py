@@ -23,7 +23,7 @@ def is_deep(picture: ImageFile) -> bool:
     return picture.mode[0] in "IF"
 
 
-def read_deep(path: Path, picture: ImageFile, profile: bytes | None, exif: bytes | None) -> Photo:
+def read_deep(path: Path, picture: ImageFile, profile: bytes | None) -> Photo:
     samples = decode_deep(path, picture)
     colours = 3 if samples.shape[2] >= 3 else 1
     pixels = samples[..., :3] if colours == 3 else samples[..., 0]
@@ -33,7 +33,7 @@ def read_deep(path: Path, picture: ImageFile, profile: bytes | None, exif: bytes
     # Instruments store 10 to 14 bits in 16 without saying so. A photo with a profile has been developed.
     brightest = _FULL if profile else pixels.max()
     white = next(white for white in _SENSOR_WHITES if brightest <= white)
-    return Photo(pixels, white, alpha, profile, exif)
+    return Photo(pixels, white, alpha, profile)
 
 
 def decode_deep(path: Path, picture: ImageFile) -> NDArray:

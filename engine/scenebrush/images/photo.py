@@ -1,6 +1,6 @@
 """A photo as its file holds it, and its 8-bit sRGB view."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import PIL.Image
@@ -27,6 +27,7 @@ class Photo:
     """ICC; sRGB if there is none."""
     exif: bytes | None = None
     """Without the orientation, which has been applied."""
+    xmp: bytes | None = None
 
     def image(self) -> Image:
         """8-bit sRGB, with transparent parts over white. It is `pixels` itself where that is the same."""
@@ -36,15 +37,19 @@ class Photo:
         height, width = self.pixels.shape[:2]
         image = np.empty((height, width, 3), np.uint8)
         for rows in strips(height, width):
-            strip = to_srgb(_eight_bits(self.pixels[rows], self.white), self.profile)
+            strip = to_srgb(eight_bits(self.pixels[rows], self.white), self.profile)
             if self.alpha is not None:
-                opacity = _eight_bits(self.alpha[rows], np.iinfo(self.alpha.dtype).max)
+                opacity = eight_bits(self.alpha[rows], np.iinfo(self.alpha.dtype).max)
                 strip = PIL.Image.composite(strip, PIL.Image.new("RGB", strip.size, "white"), opacity)
             image[rows] = np.asarray(strip)
         return image
 
+    def in_srgb(self) -> "Photo":
+        """The same with 8-bit sRGB pixels."""
+        return replace(self, pixels=replace(self, alpha=None).image(), white=255, profile=None)
 
-def _eight_bits(samples: NDArray, white: int) -> PIL.Image.Image:
+
+def eight_bits(samples: NDArray, white: int) -> PIL.Image.Image:
     if white != 255:
         samples = samples * np.float32(255 / white) + np.float32(0.5)
     return PIL.Image.fromarray(samples.astype(np.uint8, copy=False))

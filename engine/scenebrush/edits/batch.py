@@ -1,0 +1,139 @@
+"""Applying a recipe to many photos."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import scenebrush
+from scenebrush.datasets import ClassList, find_photos
+from scenebrush.datasets.classes import folded
+from scenebrush.datasets.folders import distinct_stems, photos_folder, relative_name
+from scenebrush.edits.exporting import MATTE_SUFFIX, export, export_suffix, is_export
+from scenebrush.edits.kinds import Kinds
+from scenebrush.edits.labelling import Labeller, by_mask, by_model, by_own_labels
+from scenebrush.edits.options import ExportOptions
+from scenebrush.edits.recipe import Recipe
+from scenebrush.edits.renderer import Renderer
+from scenebrush.errors import ScenebrushError
+from scenebrush.images import image_size, read_photo
+from scenebrush.progress import Progress, counted, silent
+
+
+class EditReport(NamedTuple):
+    written: list[Path]
+    not_found: dict[Path, list[str]]
+    """For each photo that lacked a target, the titles of the edits that were skipped."""
+    problems: list[str]
+    """A message for each photo that failed."""
+
+
+def edit_photos(
+    inputs: Path | str | Sequence[Path | str],
+    output: Path | str,
+    recipe: Recipe,
+    model: scenebrush.Model | None = None,
+    *,
+    mask: Path | str | None = None,
+    classes: ClassList | None = None,
+    fallback: scenebrush.Model | None = None,
+    labeller: Labeller | None = None,
+    options: ExportOptions | None = None,
+    progress: Progress = silent,
+) -> EditReport:
+    """Write an edited copy of each photo, and of each in a folder, to the folder `output`.
+
+    Labels come from `labeller`, or the file `mask` with its `classes`, or `model`. With none of those, a
+    photo has the labels of its dataset or project, or else of `fallback`. A photo that has none of the
+    recipe's targets is not written.
+    """
+    output, options = Path(output), options or ExportOptions()
+    photos = _named([Path(path) for path in ([inputs] if isinstance(inputs, Path | str) else inputs)], output)
+    _check(photos, output, recipe, model, mask)
+    if labeller is None:
+        labeller = (
+            by_mask(Path(mask), classes) if mask else by_model(model) if model else by_own_labels(fallback)
+        )
+    originals = {path.resolve() for path in photos}
+    report = EditReport([], {}, [])
+    stems = distinct_stems([str(name) for name in photos.values()])
+    for path, stem in counted(zip(photos, stems, strict=True), "Editing", len(photos), progress):
+        try:
+            photo = read_photo(path)
+            labelled = labeller(path, photo)
+            renderer = Renderer(photo, *labelled)
+            if missing := renderer.missing(recipe):
+                report.not_found[path] = [edit.title() for edit in missing]
+                if len(missing) == sum(edit.enabled for edit in recipe.edits):
+                    _check_known(recipe, labelled.classes, path, labelled.kinds)
+                    continue
+            suffix = export_suffix(photo, recipe, path, options.format)
+            target = output / (stem if stem.endswith(suffix) else stem + suffix)
+            if target.resolve() in originals:
+                raise ScenebrushError(
+                    f"{target} is an original, which is never replaced. Choose another folder."
+                )
+            report.written.extend(export(renderer, recipe, target, path, options))
+        except ScenebrushError as error:
+            report.not_found.pop(path, None)
+            report.problems.append(str(error) if path.name in str(error) else f"{path}: {error}")
+    return report
+
+
+def _named(inputs: Sequence[Path], output: Path) -> dict[Path, Path]:
+    """Each photo with its path within its input, leaving out what earlier runs wrote to `output`."""
+    named: dict[Path, Path] = {}
+    for path in inputs:
+        if not path.exists():
+            raise ScenebrushError(f"There is no photo or folder {path}.")
+        folder, photos = path.parent, [path]
+        if path.is_dir():
+            folder = photos_folder(path)
+            photos = [photo for photo in find_photos(folder) if not _is_result(photo, folder, output)]
+        if not photos:
+            raise ScenebrushError(f"There are no photos in {path}.")
+        named |= {Path(os.path.abspath(photo)): Path(relative_name(photo, folder)) for photo in photos}  # noqa: PTH100
+    if named and max(Counter(folded(str(name)) for name in named.values()).values()) > 1:
+        common = os.path.commonpath(list(named))
+        return {photo: photo.relative_to(common) for photo in named}
+    return named
+
+
+def _is_result(photo: Path, folder: Path, output: Path) -> bool:
+    within = photo.resolve().is_relative_to(output.resolve()) and not folder.resolve().is_relative_to(
+        output.resolve()
+    )
+    return (within or photo.name.endswith(MATTE_SUFFIX)) and is_export(photo)
+
+
+def _check(
+    photos: dict[Path, Path], output: Path, recipe: Recipe, model: scenebrush.Model | None, mask: object
+) -> None:
+    """Fail before the first photo for what would fail on all."""
+    if output.is_file():
+        raise ScenebrushError(f"{output} is not a folder.")
+    if model and mask:
+        raise ScenebrushError("Give a model or a mask, not both.")
+    if len(photos) > 1 and mask:
+        raise ScenebrushError("A mask belongs to one photo. Give one photo, or a model for many.")
+    if len(photos) > 1 and not recipe.is_general:
+        raise ScenebrushError(
+            "The recipe picks an object or has strokes, so it fits only its own photo. For many, use classes."
+        )
+    if model:
+        _check_known(recipe, model.classes, "the model")
+    for edit in recipe.edits:
+        if edit.enabled and edit.photo:
+            image_size(edit.photo)
+
+
+def _check_known(recipe: Recipe, classes: ClassList, owner: object, kinds: Kinds | None = None) -> None:
+    for target in (edit.target for edit in recipe.edits if edit.enabled):
+        for name in target.classes:
+            if not target.ids(classes, kinds):
+                raise ScenebrushError(
+                    f'There is no class "{name}" for {owner}. The classes are: {", ".join(classes.names)}.'
+                )

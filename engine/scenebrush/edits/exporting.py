@@ -1,0 +1,132 @@
+"""Saving an edited photo."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL.ExifTags import Base as Tag
+
+from scenebrush.arrays import Mask
+from scenebrush.atomic import atomic_write
+from scenebrush.datasets.classes import folded
+from scenebrush.edits.options import ExportOptions
+from scenebrush.edits.recipe import Recipe
+from scenebrush.edits.renderer import Renderer
+from scenebrush.errors import ScenebrushError
+from scenebrush.images import Photo
+from scenebrush.images.header import header_exif, open_picture
+from scenebrush.images.metadata import SOFTWARE, exported_exif, exported_xmp
+from scenebrush.images.raw import is_raw
+from scenebrush.images.writing import FORMATS, format_of, write_photo
+from scenebrush.progress import Progress, counted, silent
+from scenebrush.scaling import Size, size_of
+
+MATTE_SUFFIX = ".matte.png"
+
+
+def export(
+    renderer: Renderer,
+    recipe: Recipe,
+    path: Path | str,
+    original: Path | str | None = None,
+    options: ExportOptions | None = None,
+    progress: Progress = silent,
+    *,
+    replace: bool = False,
+) -> list[Path]:
+    """Write the result in the format of `path`'s suffix, and its matte if asked. Returns the files written.
+
+    `original` is never written, and other files only if they are earlier exports or if `replace` is set.
+    """
+    path, options = Path(path), options or ExportOptions()
+    format_ = format_of(path.suffix)
+    if format_ is None:
+        raise ScenebrushError(f"Cannot write {path}: its suffix must be that of {', '.join(FORMATS)}.")
+    if format_ == "jpeg" and _cuts_out(recipe):
+        raise ScenebrushError(f"Cannot write a cut-out to {path}: JPEG has no transparency. Choose png.")
+    paths = [path, path.with_suffix(MATTE_SUFFIX)][: 1 + options.matte]
+    sources = [Path(source) for source in (original, *(edit.photo for edit in recipe.edits)) if source]
+    for target in paths:
+        _check_target(target, sources, replace)
+    photos = [renderer.render(recipe, progress)]
+    if options.matte:
+        photos.append(Photo(_joint_matte(renderer, recipe)))
+    for target, photo in counted(zip(paths, photos, strict=True), "Saving", len(paths), progress):
+        finished = _with_metadata(_shrunk(photo, options.long_side), options.keep_location)
+        with atomic_write(target) as file:
+            write_photo(file, finished, format_ if target == path else "png", options.quality)
+    return paths
+
+
+def export_suffix(photo: Photo, recipe: Recipe, original: Path | str, format: str | None = None) -> str:
+    """That of `format`. By default the original's, or PNG where that would lose depth or transparency."""
+    suffix = Path(original).suffix
+    own = format_of(suffix)
+    if format:
+        return suffix if format == own else FORMATS[format][0]
+    transparent = photo.alpha is not None or _cuts_out(recipe)
+    deep = photo.pixels.dtype != np.uint8
+    if own in ("png", "tiff") or (own and not deep and not (transparent and own != "webp")):
+        return suffix
+    return ".tif" if is_raw(Path(original)) and not transparent else ".png"
+
+
+def is_export(path: Path) -> bool:
+    with suppress(ScenebrushError), open_picture(path) as picture:
+        return header_exif(picture).get(Tag.Software) == SOFTWARE
+    return False
+
+
+def _cuts_out(recipe: Recipe) -> bool:
+    return any(edit.enabled and edit.effect == "cut_out" for edit in recipe.edits)
+
+
+def _check_target(path: Path, sources: list[Path], may_replace: bool) -> None:
+    for folder in path.resolve().parents:
+        if folded(folder.name) == "masks" and (folder.parent / "classes.txt").exists():
+            raise ScenebrushError(f"{folder} holds a dataset's own masks. Choose another folder.")
+    if not path.exists():
+        return
+    if any(source.exists() and path.samefile(source) for source in sources):
+        raise ScenebrushError(
+            f"{path} is the original, which is never replaced. Choose another folder or name."
+        )
+    if not may_replace and not is_export(path):
+        raise ScenebrushError(
+            f"{path} is not an earlier export, and would be replaced. Choose another place."
+        )
+
+
+def _joint_matte(renderer: Renderer, recipe: Recipe) -> Mask:
+    joint = np.zeros(size_of(renderer.photo.pixels), np.uint8)
+    for index, edit in enumerate(recipe.edits):
+        if edit.is_active:
+            np.maximum(joint, renderer.matte(recipe, index), out=joint)
+    return joint
+
+
+def _with_metadata(photo: Photo, location: bool) -> Photo:
+    exif = exported_exif(photo.exif, size_of(photo.pixels), location)
+    return replace(photo, exif=exif, xmp=exported_xmp(photo.xmp, location))
+
+
+def _shrunk(photo: Photo, long_side: int | None) -> Photo:
+    """Colours count by their alpha, so that what is transparent leaves no fringe."""
+    height, width = size_of(photo.pixels)
+    if not long_side or long_side >= max(height, width):
+        return photo
+    scale = long_side / max(height, width)
+    size = max(1, round(height * scale)), max(1, round(width * scale))
+    if photo.alpha is None:
+        return replace(photo, pixels=_averaged(photo.pixels, size))
+    opacity = photo.alpha.astype(np.float32)[..., None]
+    alpha = _averaged(opacity, size)
+    colours = _averaged(np.atleast_3d(photo.pixels) * opacity, size) / np.maximum(alpha, 1e-6)
+    pixels = np.rint(colours).reshape(size + photo.pixels.shape[2:]).astype(photo.pixels.dtype)
+    return replace(photo, pixels=pixels, alpha=np.rint(alpha[..., 0]).astype(photo.alpha.dtype))
+
+
+def _averaged(values: np.ndarray, size: Size) -> np.ndarray:
+    return cv2.resize(values, size[::-1], interpolation=cv2.INTER_AREA).reshape(size + values.shape[2:])

@@ -1,0 +1,109 @@
+"""Smooth fields: values that are worked out on a coarse grid and read at any pixel."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from scenebrush.arrays import Box, Flags, Floats, Mask
+from scenebrush.parallel import in_parts, kernel
+
+
+class Field(NamedTuple):
+    values: Floats
+    """(h, w, channels), a cell for each square of `step` pixels a side."""
+    step: int
+
+    def over(self, box: Box) -> Floats:
+        """Bilinear values at the pixels of `box`. Not to be changed."""
+        if self.step == 1:
+            return self.values[box.slices]
+        cells = cells_under(box, self.step).grown(1).clipped(Box.whole(self.values.shape))
+        large = cv2.resize(self.values[cells.slices], None, fx=self.step, fy=self.step)
+        place = box.moved(-cells.left * self.step, -cells.top * self.step)
+        return np.atleast_3d(np.asarray(large, np.float32))[place.slices]
+
+
+def cells_under(box: Box, step: int) -> Box:
+    return Box(box.left // step, box.top // step, -(-box.right // step), -(-box.bottom // step))
+
+
+def weighted_means(light: Floats, matte: Mask, weights: Floats, step: int, stride: int = 1) -> Floats:
+    """For each cell, the mean of light times weight, and of the weight, (h, w, 4).
+
+    `weights` has one for each value of `matte`. Only every `stride`th row and column of a cell is read.
+    """
+    means = np.empty((*cells_under(Box.whole(matte.shape), step).shape, 4), np.float32)
+    in_parts(lambda start, stop: _sum(light, matte, weights, step, stride, means, start, stop), len(means))
+    return means
+
+
+def weighted(values: Floats, weight: Floats | Flags) -> Floats:
+    """Values times their weight, with the weight as a last channel."""
+    sums = np.dstack([values, np.ones(weight.shape, np.float32)])
+    sums *= weight[..., None]
+    return sums
+
+
+def spread(sums: Floats, trust: float = 4) -> Floats:
+    """The values of `weighted` sums, carried smoothly into the places that have little weight (push-pull).
+
+    A cell keeps its own value once its weight reaches 1 / `trust`.
+    """
+    height, width, channels = sums.shape
+    values = np.zeros((height, width, channels - 1), np.float32)
+    if height > 2 or width > 2:
+        coarse = spread(np.asarray(cv2.pyrDown(sums), np.float32), 1.5 * trust)
+        values = np.asarray(cv2.pyrUp(coarse, dstsize=(width, height)), np.float32).reshape(values.shape)
+    elif sums[..., -1].any():
+        values[:] = sums[..., :-1].sum((0, 1)) / sums[..., -1].sum()
+    _overlay(sums, np.float32(trust), values)
+    return values
+
+
+def blurred(values: np.ndarray, sigma: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(values.astype(np.float32, copy=False), (0, 0), sigma), np.float32)
+
+
+def depth_in(region: Flags) -> Floats:
+    """How far each pixel is from the nearest one outside the region."""
+    return np.minimum(cv2.distanceTransform(region.view(np.uint8), cv2.DIST_L2, 5), np.float32(1e6))
+
+
+def ramp(values: np.ndarray, zero: float, one: float) -> Floats:
+    """Runs smoothly from 0 to 1 as the values go from `zero` to `one`."""
+    t = ((values - np.float32(zero)) * np.float32(1 / (one - zero))).clip(0, 1).astype(np.float32, copy=False)
+    return t * t * (3 - 2 * t)
+
+
+@kernel
+def _sum(
+    light: Floats, matte: Mask, weights: Floats, step: int, stride: int, means: Floats, start: int, stop: int
+) -> None:
+    height, width = matte.shape
+    for row in range(start, stop):
+        for column in range(means.shape[1]):
+            red = green = blue = total = count = np.float32(0)
+            for y in range(row * step, min(row * step + step, height), stride):
+                for x in range(column * step, min(column * step + step, width), stride):
+                    weight = weights[matte[y, x]]
+                    red += weight * light[y, x, 0]
+                    green += weight * light[y, x, 1]
+                    blue += weight * light[y, x, 2]
+                    total += weight
+                    count += np.float32(1)
+            share = np.float32(1) / count
+            means[row, column, 0], means[row, column, 1] = red * share, green * share
+            means[row, column, 2], means[row, column, 3] = blue * share, total * share
+
+
+@kernel
+def _overlay(sums: Floats, trust: float, values: Floats) -> None:
+    channels = values.shape[2]
+    for y in range(values.shape[0]):
+        for x in range(values.shape[1]):
+            weight = sums[y, x, channels]
+            if weight > 0:
+                own = min(weight * trust, np.float32(1))
+                for c in range(channels):
+                    values[y, x, c] += own * (sums[y, x, c] / weight - values[y, x, c])

@@ -1,0 +1,84 @@
+"""Where the labels of a photo to edit come from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import scenebrush
+from scenebrush.arrays import UNLABELLED, Mask
+from scenebrush.datasets import MAX_CLASSES, ClassList, read_mask
+from scenebrush.datasets.folders import photos_folder
+from scenebrush.datasets.mask_file import MaskFile
+from scenebrush.edits.kinds import Kinds
+from scenebrush.errors import ScenebrushError
+from scenebrush.images import Photo
+from scenebrush.projects import Project, predictor
+from scenebrush.scaling import size_of
+
+_PROJECT_MODELS = ("current.model", "trained.model")
+
+
+class Labelled(NamedTuple):
+    labels: Mask
+    classes: ClassList
+    kinds: Kinds | None = None
+
+
+Labeller = Callable[[Path, Photo], Labelled]
+
+
+def by_model(model: scenebrush.Model) -> Labeller:
+    return lambda path, photo: Labelled(model.label(photo.image()), model.classes)
+
+
+def by_mask(mask: Path, classes: ClassList | None = None) -> Labeller:
+    """Without `classes`, those of the mask's dataset or the photo's are used; failing that, ids."""
+
+    def label(path: Path, photo: Photo) -> Labelled:
+        root = next((folder for folder in mask.absolute().parents if _has_classes(folder)), _dataset_of(path))
+        if classes is not None or root:
+            known = ClassList.read(root / "classes.txt") if root and classes is None else classes
+        elif MaskFile.read(mask).black_and_white:
+            known = ClassList.named(["background", "object"])
+        else:
+            known = ClassList.named(map(str, range(MAX_CLASSES)))
+        assert known is not None
+        return Labelled(read_mask(mask, known, size_of(photo.pixels)), known)
+
+    return label
+
+
+def by_own_labels(fallback: scenebrush.Model | None) -> Labeller:
+    """The labels that the window shows for the photo; else its project's model; else `fallback`."""
+    open_project, load_model = cache(Project.open), cache(scenebrush.Model.load)
+
+    def label(path: Path, photo: Photo) -> Labelled:
+        root = _dataset_of(path)
+        path = root.resolve() / path.relative_to(root) if root else path.resolve()
+        projects = [open_project(root or path.parent), Project.open(path)]
+        places = [(projects[0], path), (projects[1], projects[1].source)]
+        for project, place in places:
+            if project.classes and (project.has_work(place) or project.dataset.mask_path(place).exists()):
+                labels = project.load(place, size_of(photo.pixels)).labels
+                if labels.min() != UNLABELLED:
+                    return Labelled(labels, project.classes, project.kinds)
+        project = projects[0]
+        if stored := next(filter(Path.exists, map(project.stored, _PROJECT_MODELS)), None):
+            return Labelled(predictor(project, load_model(stored))(path), project.classes, project.kinds)
+        if fallback is None:
+            raise ScenebrushError(f"{path} has no labels. Give a model or a mask.")
+        return by_model(fallback)(path, photo)
+
+    return label
+
+
+def _has_classes(folder: Path) -> bool:
+    return (folder / "classes.txt").is_file()
+
+
+def _dataset_of(photo: Path) -> Path | None:
+    roots = (folder for folder in photo.parents if _has_classes(folder))
+    return next((root for root in roots if photo.is_relative_to(photos_folder(root))), None)

@@ -1,0 +1,227 @@
+"""Drawing a recipe: small and quickly for the screen, or at full size. Both take the same steps."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import Any, NamedTuple, TypeVar
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scenebrush.arrays import Box, Floats, Mask
+from scenebrush.datasets import ClassList
+from scenebrush.datasets.masks import check_shape
+from scenebrush.edits.changes import change_of, reach_of
+from scenebrush.edits.effects import EFFECTS
+from scenebrush.edits.erasing import erased
+from scenebrush.edits.kinds import Kinds
+from scenebrush.edits.layers import Frame, Layer, in_strips
+from scenebrush.edits.light import Space
+from scenebrush.edits.mattes import Matte, matte_for, matte_key, soft_region
+from scenebrush.edits.recipe import Edit, Recipe
+from scenebrush.edits.scene import Scene
+from scenebrush.errors import ScenebrushError
+from scenebrush.images import Photo
+from scenebrush.progress import Progress, counted, silent
+from scenebrush.scaling import Size, size_of
+
+Value = TypeVar("Value")
+
+_SPARE_RESULTS = 6  # Kept beyond those that the last drawing used, for undo and before / after
+
+
+class _Step(NamedTuple):
+    edit: Edit
+    matte: Matte
+
+
+@dataclass
+class _Stage:
+    """A step of the preview, with its input and its result."""
+
+    step: _Step
+    layer: Layer
+    result: Floats
+
+
+class Renderer:
+    """One photo with its labels. It keeps what it has worked out, so use it from one thread at a time."""
+
+    def __init__(self, photo: Photo, labels: Mask, classes: ClassList, kinds: Kinds | None = None) -> None:
+        self.photo, self._space = photo, Space.of(photo)
+        self._kept: OrderedDict[Hashable, Any] = OrderedDict()
+        self._used: set[Hashable] = set()
+        self.set_labels(labels, classes, kinds)
+
+    def set_labels(self, labels: Mask, classes: ClassList, kinds: Kinds | None = None) -> None:
+        check_shape("The mask", labels.shape, self.photo.pixels.shape)
+        self._scene = Scene(self.photo, self._space, np.array(labels, np.uint8), classes, dict(kinds or {}))
+        self._stages: list[_Stage] = []
+        self._kept = OrderedDict(item for item in self._kept.items() if self.photo in item[0])  # type: ignore[operator]
+
+    def preview(
+        self, recipe: Recipe, size: Size, box: Box | None = None, progress: Progress = silent
+    ) -> NDArray[np.uint8]:
+        """`box` of the result, or all of it, at `size` in 8-bit sRGB. It has alpha if the result has."""
+        scene, steps = self._plan(recipe, progress)
+        box = (box or scene.box).clipped(scene.box)
+        if min(*size, *box.shape) < 1:
+            raise ScenebrushError("A preview needs at least one pixel of the photo.")
+        frame, inner = _framed(scene, box, size, sum(reach_of(*step) for step in steps))
+        light = self._keep((scene.photo, frame), lambda: _light_in(scene, frame))
+        stages, self._stages = self._stages, []
+        for step in steps:
+            old = stages[len(self._stages)] if len(self._stages) < len(stages) else None
+            self._stages.append(self._stage(step, light, frame, old))
+            light = self._stages[-1].result
+        shown = np.empty((*size, 3), np.uint8)
+
+        def show(strip: Box) -> None:
+            shown[strip.slices] = self._space.shown(light[strip.moved(inner.left, inner.top).slices])
+
+        in_strips(show, size)
+        alpha = _alpha(scene, steps, frame, 255)
+        return shown if alpha is None else np.dstack([shown, alpha[inner.slices]]).astype(np.uint8)
+
+    def render(self, recipe: Recipe, progress: Progress = silent) -> Photo:
+        """The result at full size. Pixels outside the mattes keep their stored values."""
+        scene, steps = self._plan(recipe, progress)
+        if not steps:
+            return scene.photo
+        frame, light = Frame(scene.box, scene.box.shape), scene.light(scene.box)
+        for edit, matte in counted(steps, "Applying the edits", len(steps), progress):
+            _apply(edit, Layer(light, frame, matte, matte.opacity), light)
+        pixels = scene.photo.pixels.copy()
+        alpha = _alpha(scene, steps, frame, np.iinfo(pixels.dtype).max)
+
+        def store(strip: Box) -> None:
+            rows = strip.slices[0]
+            changed = np.bitwise_or.reduce([matte.opacity[rows] for _, matte in steps])
+            if changed.any():
+                cv2.copyTo(self._space.encoded(light[rows]), changed, pixels[rows])
+            for edit, matte in steps:
+                if edit.effect == "cut_out":  # What was cut away must not hide under the transparency.
+                    pixels[rows][matte.opacity[rows] == 255] = 0
+
+        in_strips(store, frame.size)
+        return replace(
+            scene.photo, pixels=pixels, alpha=None if alpha is None else alpha.astype(pixels.dtype)
+        )
+
+    def matte(self, recipe: Recipe, index: int, progress: Progress = silent) -> Mask:
+        """How much of each pixel one edit changes, from 0 to 255."""
+        edit = recipe.edits[index]
+        earlier = recipe.edits[:index] if edit.effect == "erase" else recipe.edits
+        matte = self._matte(self._erased(earlier, progress), edit)
+        return matte.opacity if matte else np.zeros_like(self._scene.labels)
+
+    def labels_after(self, recipe: Recipe, progress: Progress = silent) -> Mask:
+        """The labels once the recipe's erasures are done."""
+        return self._erased(recipe.edits, progress).labels
+
+    def missing(self, recipe: Recipe) -> list[Edit]:
+        """The edits whose classes or object are not in the photo. They are skipped."""
+        return [edit for edit in recipe.edits if edit.enabled and not self._finds(self._scene, edit)]
+
+    def _plan(self, recipe: Recipe, progress: Progress) -> tuple[Scene, list[_Step]]:
+        for key in [key for key in self._kept if key not in self._used][:-_SPARE_RESULTS]:
+            del self._kept[key]
+        self._used.clear()
+        scene = self._erased(recipe.edits, progress)
+        edits = [edit for edit in recipe.edits if edit.is_active and edit.effect != "erase"]
+        edits.sort(key=lambda edit: edit.effect == "cut_out")
+        return scene, [_Step(edit, matte) for edit in edits if (matte := self._matte(scene, edit))]
+
+    def _erased(self, edits: tuple[Edit, ...], progress: Progress) -> Scene:
+        scene = self._scene
+        for edit in edits:
+            if edit.enabled and edit.effect == "erase" and self._finds(scene, edit):
+                scene = self._without(scene, edit, progress)
+        return scene
+
+    def _without(self, scene: Scene, edit: Edit, progress: Progress) -> Scene:
+        return self._keep(
+            (scene, "erased", matte_key(edit)), lambda: erased(matte_for(scene, edit, None), progress)
+        )
+
+    def _finds(self, scene: Scene, edit: Edit) -> bool:
+        target = edit.target
+        painted = any(stroke.kind == "add" for stroke in target.strokes)
+        return painted or self._keep((scene, "found", target), lambda: bool(scene.region(target).any()))
+
+    def _matte(self, scene: Scene, edit: Edit) -> Matte | None:
+        if not self._finds(scene, edit):
+            return None
+        soft = None
+        if EFFECTS[edit.effect].feathers:
+            splits = [stroke for stroke in edit.target.strokes if stroke.kind == "split"]
+            plain = edit.target.changed(inverted=False, strokes=splits)
+            soft = self._keep((scene, "soft", plain), lambda: soft_region(scene, plain))
+        return self._keep((scene, matte_key(edit)), lambda: matte_for(scene, edit, soft))
+
+    def _stage(self, step: _Step, light: Floats, frame: Frame, old: _Stage | None) -> _Stage:
+        if old and old.layer.light is light and old.step.matte is step.matte:
+            if old.step.edit == step.edit:
+                return old
+            layer = old.layer
+        else:
+            opacity = self._keep((step.matte, frame), lambda: frame.fitted(step.matte.opacity).copy())
+            layer = Layer(light, frame, step.matte, opacity)
+        # The memory is used again, but as another array, so that later stages see that their input is new.
+        result = old.result[:] if old and old.result.shape == light.shape else np.empty_like(light)
+        _apply(step.edit, layer, result)
+        return _Stage(step, layer, result)
+
+    def _keep(self, key: tuple, make: Callable[[], Value]) -> Value:
+        if key not in self._kept:
+            self._kept[key] = make()
+        self._kept.move_to_end(key)
+        self._used.add(key)
+        return self._kept[key]
+
+
+def _apply(edit: Edit, layer: Layer, result: Floats) -> None:
+    if edit.effect != "cut_out":
+        layer.apply(change_of(edit, layer), result)
+        return
+    subject = Layer(layer.light, layer.frame, layer.matte, ~layer.opacity)
+    subject.isolate(result)
+
+
+def _framed(scene: Scene, box: Box, size: Size, reach: float) -> tuple[Frame, Box]:
+    """A frame that holds `box` at `size` with a margin for the effects to read, and where `box` is in it."""
+    outer = box.grown(ceil(reach)).clipped(scene.box)
+    down, across = size[0] / box.shape[0], size[1] / box.shape[1]
+    left, right = round((box.left - outer.left) * across), round((outer.right - box.right) * across)
+    top, bottom = round((box.top - outer.top) * down), round((outer.bottom - box.bottom) * down)
+    frame = Frame(outer, (top + size[0] + bottom, left + size[1] + right))
+    return frame, Box.whole(size).moved(left, top)
+
+
+def _light_in(scene: Scene, frame: Frame) -> Floats:
+    """Shrunk in linear light, as the mattes are, so that a border stays the mix of its two sides."""
+    (height, width), pixels = frame.box.shape, scene.photo.pixels[frame.box.slices]
+    if frame.size == (height, width):
+        return scene.space.decoded(pixels)
+    narrow = np.empty((height, frame.size[1], 3), np.float32)
+
+    def squeeze(strip: Box) -> None:
+        light = scene.space.decoded(pixels[strip.slices])
+        narrow[strip.slices[0]] = cv2.resize(light, (frame.size[1], len(light)), interpolation=cv2.INTER_AREA)
+
+    in_strips(squeeze, size_of(pixels))
+    return np.asarray(cv2.resize(narrow, frame.size[::-1], interpolation=cv2.INTER_AREA), np.float32)
+
+
+def _alpha(scene: Scene, steps: list[_Step], frame: Frame, opaque: int) -> NDArray | None:
+    """The photo's own alpha, less what is cut away."""
+    parts = [~matte.opacity for edit, matte in steps if edit.effect == "cut_out"]
+    parts += [] if scene.photo.alpha is None else [scene.photo.alpha]
+    if not parts:
+        return None
+    alpha = np.full(frame.size, opaque, np.float32)
+    for part in parts:
+        alpha *= frame.fitted(np.ascontiguousarray(part)) / np.float32(np.iinfo(part.dtype).max)
+    return np.rint(alpha)
