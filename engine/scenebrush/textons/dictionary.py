@@ -1,6 +1,6 @@
 """A channel's textons: whitening and k-means on its descriptors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scenebrush.arrays import Floats, Ints
 from scenebrush.parallel import each
-from scenebrush.textons.descriptors import CHANNELS, Appearance
+from scenebrush.textons.descriptors import CHANNELS, Appearance, Channel
 
 TextonMaps = NDArray[np.uint16]
 """The texton at each point in each channel, (channels, H / STRIDE, W / STRIDE)."""
@@ -28,8 +28,15 @@ class Dictionary:
     """(textons, dimensions), in whitened space."""
 
     @classmethod
-    def fit(cls, channel: str, descriptors: Floats, size: int, rng: np.random.Generator) -> "Dictionary":
-        scale = descriptors.std(axis=0) + 1e-3 if CHANNELS[channel].mixed_units else np.float32(1)
+    def fit(
+        cls,
+        channel: str,
+        descriptors: Floats,
+        size: int,
+        rng: np.random.Generator,
+        channels: Mapping[str, Channel] = CHANNELS,
+    ) -> "Dictionary":
+        scale = descriptors.std(axis=0) + 1e-3 if channels[channel].mixed_units else np.float32(1)
         variances, axes = np.linalg.eigh(np.cov(descriptors / scale, rowvar=False, bias=True))
         variances, axes = variances[-_MAX_DIMENSIONS:], axes[:, -_MAX_DIMENSIONS:]
         whitening = axes / np.sqrt(variances + _NOISE_FLOOR * variances.mean() + 1e-6)
@@ -39,14 +46,16 @@ class Dictionary:
     def __len__(self) -> int:
         return len(self.centres)
 
-    def assign(self, appearance: Appearance) -> Ints:
-        descriptors = CHANNELS[self.channel].describe(appearance)
+    def assign(self, appearance: Appearance, channels: Mapping[str, Channel] = CHANNELS) -> Ints:
+        descriptors = channels[self.channel].describe(appearance)
         points = descriptors.reshape(-1, descriptors.shape[2]) @ self.whitening
         return nearest(points, self.centres).reshape(descriptors.shape[:2])
 
 
-def textonize(appearance: Appearance, dictionaries: Sequence[Dictionary]) -> TextonMaps:
-    return np.array(each(lambda dictionary: dictionary.assign(appearance), dictionaries), np.uint16)
+def textonize(
+    appearance: Appearance, dictionaries: Sequence[Dictionary], channels: Mapping[str, Channel] = CHANNELS
+) -> TextonMaps:
+    return np.array(each(lambda one: one.assign(appearance, channels), dictionaries), np.uint16)
 
 
 def k_means(points: Floats, size: int, rng: np.random.Generator, iterations: int = 8) -> Floats:

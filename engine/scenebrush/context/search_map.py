@@ -1,0 +1,80 @@
+"""Where to look for a class in and round one photo, and the drawing of that."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scenebrush.arrays import Box, Flags, Floats, Image
+from scenebrush.scaling import Size, resize_image, size_with
+
+_DRAWN_PIXELS = 640 * 480
+_BEYOND_COLOUR = 48
+_MOST_OPAQUE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class SearchMap:
+    chances: Floats
+    """Of the class being in each cell, summing to one. The grid is twice as high and twice as wide as the
+    photo, which is in its middle."""
+
+    @property
+    def frame(self) -> Box:
+        """The cells of the photo itself."""
+        return _middle(self.chances.shape)
+
+    @property
+    def inside(self) -> Flags:
+        flags = np.zeros(self.chances.shape, bool)
+        flags[self.frame.slices] = True
+        return flags
+
+    def best(self, beyond: bool = False) -> tuple[float, float]:
+        """The likeliest (x, y) inside the frame, or beyond it, as shares of the photo's width and height."""
+        rows, columns = self.chances.shape
+        row, column = divmod(int(np.where(self.inside != beyond, self.chances, -1).argmax()), columns)
+        return (2 * column + 1) / columns - 0.5, (2 * row + 1) / rows - 0.5
+
+    def directions(self) -> dict[str, float]:
+        """The chance in the frame, and past each of its sides. A corner is past two sides."""
+        frame, chances = self.frame, self.chances
+        parts = {
+            "inside": chances[frame.slices],
+            "left": chances[:, : frame.left],
+            "right": chances[:, frame.right :],
+            "above": chances[: frame.top],
+            "below": chances[frame.bottom :],
+        }
+        return {name: float(part.sum()) for name, part in parts.items()}
+
+    def overlay(self, size: Size) -> NDArray[np.uint8]:
+        """The whole map at `size`, RGBA with straight alpha: clear where the class is less likely than
+        on average, then from purple to yellow."""
+        odds = np.log(np.maximum(self.chances * self.chances.size, 1e-6))
+        odds = cv2.resize(odds, size[::-1], interpolation=cv2.INTER_CUBIC)
+        heat = np.clip(odds / max(odds.max(), 0.5), 0, 1)
+        colours = cv2.applyColorMap((255 * heat).astype(np.uint8), cv2.COLORMAP_PLASMA)[..., ::-1]
+        return np.dstack([colours, (255 * _MOST_OPAQUE * np.minimum(2 * heat, 1)).astype(np.uint8)])
+
+    def draw(self, image: Image) -> Image:
+        """The photo amid its unseen surroundings under the overlay, with a ring on the best place inside
+        the frame and one on the best place beyond it."""
+        height, width = size_with(_DRAWN_PIXELS, self.chances.shape, 2)
+        canvas = np.full((2 * height, 2 * width, 3), _BEYOND_COLOUR, np.uint8)
+        frame = _middle(canvas.shape)
+        canvas[frame.slices] = resize_image(image, (height, width))
+        overlay = self.overlay((2 * height, 2 * width))
+        opacity = overlay[..., 3:] / np.float32(255)
+        canvas = (canvas * (1 - opacity) + overlay[..., :3] * opacity).astype(np.uint8)
+        cv2.rectangle(canvas, frame[:2], frame[2:], (255, 255, 255), 2)
+        for x, y in (self.best(), self.best(beyond=True)):
+            centre = round(frame.left + x * width), round(frame.top + y * height)
+            for colour, thickness in (((0, 0, 0), 7), ((255, 255, 255), 3)):
+                cv2.circle(canvas, centre, 18, colour, thickness, cv2.LINE_AA)
+        return canvas
+
+
+def _middle(shape: tuple[int, ...]) -> Box:
+    return Box(shape[1] // 4, shape[0] // 4, shape[1] - shape[1] // 4, shape[0] - shape[0] // 4)
