@@ -1,0 +1,56 @@
+"""DINOv2's description of each 14-pixel patch of an image."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenebrush.arrays import Floats, Image
+from scenebrush.pretrained import cache, networks
+from scenebrush.scaling import resize_image, size_with
+from scenebrush.textons.histograms import CELL
+
+Patches = NDArray[np.float16]
+"""(rows, columns, `LENGTH`), covering the whole image."""
+
+PATCH = 14
+_LAYERS = (3, 6, 9, 12)
+"""Early layers know a patch's own texture, and late ones the object that it belongs to."""
+_WIDTH = 384
+LENGTH = _WIDTH * len(_LAYERS)
+
+_KIND = f"{networks.DINO.name}-1"
+_PIXELS = 320 * 240
+
+
+def describe(image: Image, keep: bool = True) -> Patches:
+    """The patches of `image` at about its own size. `keep` goes through the cache."""
+    fitted = _in_whole_patches(image)
+    return cache.cached(_KIND, fitted, lambda: _run(fitted)) if keep else _run(fitted)
+
+
+def patch_features(image: Image, pixels: int | None = None) -> Floats:
+    """The last layer, (rows, columns, 384), of a photo of any size at a working scale of `pixels`."""
+    return describe(_at_scale(image, pixels))[..., -_WIDTH:].astype(np.float32)
+
+
+def is_prepared(image: Image, pixels: int | None = None) -> bool:
+    """Whether the cache has the photo's features at that working scale, so that no network need run."""
+    return cache.read(cache.key_of(_KIND, _in_whole_patches(_at_scale(image, pixels)))) is not None
+
+
+def _at_scale(image: Image, pixels: int | None) -> Image:
+    return resize_image(image, size_with(pixels or _PIXELS, image.shape, CELL))
+
+
+def _in_whole_patches(image: Image) -> Image:
+    rows, columns = (max(1, round(side / PATCH)) for side in image.shape[:2])
+    return resize_image(image, (rows * PATCH, columns * PATCH))
+
+
+def _run(image: Image) -> Patches:
+    network = networks.DINO.load()
+    import torch
+
+    with networks.running():
+        states = network(networks.as_input(image), output_hidden_states=True).hidden_states
+        patches = torch.cat([network.layernorm(states[layer][0, 1:]) for layer in _LAYERS], dim=1)
+        return patches.half().cpu().numpy().reshape(len(image) // PATCH, -1, LENGTH)
