@@ -73,8 +73,8 @@ def test_photos_of_one_name_get_a_mask_each(run, work, scene):
 
 def test_predictions_kept_among_the_photos_are_not_labelled_in_turn(run, work):
     shutil.copytree(work / "data/images", work / "photos")
-    for _ in range(2):
-        assert "Wrote 4 masks" in run("predict", "m", "photos", "-o", "photos/out")[1]
+    for said in ("Wrote 4 masks to", "4 masks were already up to date in"):
+        assert run("predict", "m", "photos", "-o", "photos/out")[1] == f"{said} photos/out\n"
 
 
 def shrink_a_mask(work):

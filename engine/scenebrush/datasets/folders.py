@@ -72,6 +72,22 @@ def relative_name(path: Path, folder: Path) -> str:
     return "/".join(path.parts[depth:])
 
 
+def named_files(groups: Iterable[tuple[Path, Iterable[Path]]]) -> dict[Path, Path]:
+    """For (folder, files) pairs: each file's absolute path, with its path within that folder.
+
+    If two have the same, all count from the folder that they have in common.
+    """
+    named = {
+        Path(os.path.abspath(file)): Path(relative_name(file, folder))  # noqa: PTH100 - no "..", links kept
+        for folder, files in groups
+        for file in files
+    }
+    if len({folded(str(name)) for name in named.values()}) < len(named):
+        common = os.path.commonpath(list(named))
+        return {file: file.relative_to(common) for file in named}
+    return named
+
+
 def stem_of(name: str) -> str:
     """A relative path, as text, without its suffix."""
     return os.path.splitext(name)[0]  # noqa: PTH122 - a Path for each of thousands of photos is slow

@@ -1,5 +1,6 @@
 """The one reader and writer of masks."""
 
+import io
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -51,22 +52,31 @@ def write_mask(
     *,
     photo_name: str = "",
     grey: bool = False,
-    predicted: bool = False,
 ) -> None:
     """Write a palette (or grey) PNG, atomically. It records the name of the photo that it belongs to."""
     if mask.dtype != np.uint8 or mask.ndim != 2:
         raise ScenebrushError(f"Cannot write {path}: a mask is a 2-D array of uint8.")
     for value in values_in(mask):
         _check_id(f"The mask for {path}", value, classes)
+    png = encode_mask(mask, classes, photo_name=photo_name, grey=grey)
+    with atomic_write(Path(path)) as file:
+        file.write(png)
+
+
+def encode_mask(
+    mask: Mask, classes: ClassList, *, photo_name: str, grey: bool = False, prediction: str = ""
+) -> bytes:
+    """The PNG of a valid mask. The text `prediction` marks it as one, and may tell how it was made."""
     picture = PIL.Image.fromarray(mask)
     if not grey:
         picture.putpalette(classes.palette().tobytes())
     text = PngInfo()
     text.add_text(OWNER_TAG, ascii(photo_name))
-    if predicted:
-        text.add_text(PREDICTION_TAG, "yes")
-    with atomic_write(Path(path)) as file:
-        picture.save(file, "PNG", pnginfo=text, compress_level=1, compress_type=zlib.Z_RLE)
+    if prediction:
+        text.add_text(PREDICTION_TAG, prediction)
+    file = io.BytesIO()
+    picture.save(file, "PNG", pnginfo=text, compress_level=1, compress_type=zlib.Z_RLE)
+    return file.getvalue()
 
 
 def check_shape(name: object, shape: tuple[int, ...], photo_shape: tuple[int, ...]) -> None:

@@ -1,6 +1,6 @@
 """Running one function over many items: on this machine's threads, or on a dask.distributed cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -22,7 +22,7 @@ def run(
     reads: Sequence[Path] = (),
     batch: int = 1,
     if_fatal: Callable[[Item], Result] | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield `function(shared, item)` for each item, in order and only a little ahead of the consumer.
 
     The rest matters only with the address of a `scheduler`. `shared` is sent once, and up to `batch` items

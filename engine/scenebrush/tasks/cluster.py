@@ -26,6 +26,7 @@ WORKER_SECONDS = 60.0
 _POLL_SECONDS = 1.0
 _TASKS_A_THREAD = 4
 _FILES_ASKED = 16
+_ASK_VERSION = importlib.metadata.version, "scenebrush"
 _VERSION = importlib.metadata.version("scenebrush")
 
 
@@ -59,7 +60,11 @@ class Cluster:
     def check(self, reads: Sequence[Path]) -> None:
         """Refuse at once what would otherwise fail in every task."""
         self._count_threads()
-        versions = self._client.run(importlib.metadata.version, "scenebrush", on_error="return")
+        try:
+            _check_version("The scheduler", self._client.run_on_scheduler(*_ASK_VERSION), _VERSION)
+        except ModuleNotFoundError as error:
+            _check_version("The scheduler", error, _VERSION)
+        versions = self._client.run(*_ASK_VERSION, on_error="return")
         for worker, version in versions.items():
             if not isinstance(version, OSError):  # That one has just died.
                 _check_version(f"The worker {worker}", version, _VERSION)
@@ -82,12 +87,12 @@ class Cluster:
         def submit(part: list) -> Future:
             return self._client.submit(_run_part, _VERSION, function, held, pickle.dumps(part), pure=False)
 
-        def collect(part: list, future: Future) -> list:
+        def collect(part: list, future: Future, alone: bool = False) -> list:
             try:
                 return self._result(future)
             except KilledWorker as error:
-                if len(part) > 1:
-                    return [collect([item], submit([item]))[0] for item in part]
+                if if_fatal and not alone:  # Dask also blames what merely ran beside the culprit.
+                    return [collect([item], submit([item]), alone=True)[0] for item in part]
                 if if_fatal:
                     return [if_fatal(part[0])]
                 raise ScenebrushError(

@@ -1,7 +1,5 @@
-"""Videos and folders of frames: reading them, and labels that follow the motion."""
+"""Videos and folders of frames: reading them, and labels that follow the motion. Names load on first use."""
 
-from scenebrush.video.carrying import carried_scores
-from scenebrush.video.extraction import extract_frames
-from scenebrush.video.reading import VIDEO_SUFFIXES, Video, is_video
+import lazy_loader
 
-__all__ = ["VIDEO_SUFFIXES", "Video", "carried_scores", "extract_frames", "is_video"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

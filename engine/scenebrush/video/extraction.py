@@ -11,7 +11,7 @@ from scenebrush.images.header import open_picture
 from scenebrush.parallel import imap
 from scenebrush.progress import Progress, silent
 from scenebrush.video.reading import Frame, Video, frame_stem
-from scenebrush.video.streams import UntilError, counted_roughly
+from scenebrush.video.streams import counted_roughly, until_error
 
 
 def extract_frames(
@@ -20,7 +20,7 @@ def extract_frames(
     """Write every `every`th frame into `folder` as `000000.jpg` and so on, and return the files.
 
     Frames that are there already are kept, so a second call goes on where the first one stopped. A folder
-    with any other photos is refused. Damage in the video is an error, once the frames before it are written.
+    with any other photos is refused. Damage in the video is an error, once all that can be read is written.
     """
     if every < 1:
         raise ScenebrushError(f"Take every frame (1) or fewer (2 or more), not every {every}.")
@@ -38,8 +38,10 @@ def extract_frames(
                 PIL.Image.fromarray(frame.image).save(file, "JPEG", quality=95, subsampling=0, comment=mark)
         return path
 
-    frames = UntilError(source.frames(every=every))
+    problems: list[str] = []
+    frames = until_error(source.frames(every=every), problems)
     total = -(-source.length // every)
     written = list(counted_roughly(imap(write, frames), "Reading the video", total, progress))
-    frames.raise_error()
+    if problems:
+        raise ScenebrushError(problems[0])
     return written

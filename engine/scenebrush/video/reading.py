@@ -22,7 +22,7 @@ VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".ogv", ".3gp"),
     *(".mpg", ".mpeg", ".mts", ".m2ts", ".ts", ".mxf", ".y4m"),
 }
-_USUAL_RATE = 25
+USUAL_RATE = 25
 _UNTAGGED = 2
 _MISSING_SECONDS = 0.5
 """Files are a little vague about their length."""
@@ -60,13 +60,13 @@ class Video:
         self.path = Path(path)
         with self._opened() as (container, stream):
             check_size(self.path, stream.height, stream.width)
-            self.rate = Fraction(stream.average_rate or stream.guessed_rate or _USUAL_RATE)
+            self.rate = Fraction(stream.average_rate or stream.guessed_rate or USUAL_RATE)
             """Frames a second, on average."""
             self.length: int = stream.frames or round(_declared_seconds(container) * self.rate)
             """In frames, as the header has it: it may be a little out, or 0."""
 
     def frames(self, start: int = 0, every: int = 1) -> Iterator[Frame]:
-        """Every `every`th frame from number `start`. Damage is an error, after the frames in front of it."""
+        """Every `every`th frame from number `start`. Damage is an error after the last frame."""
         with self._opened() as (container, stream):
             display, origin, seconds = None, Fraction(0), -1 / self.rate
             for number, frame in enumerate(self._decoded(container, stream)):
@@ -79,27 +79,32 @@ class Video:
                     yield Frame(number, seconds, display.image(frame))
 
     def _decoded(self, container: "InputContainer", stream: "VideoStream") -> Iterator["VideoFrame"]:
-        av, count, end = pyav(), 0, 0.0
+        """Goes on behind damage as a player does, and tells of it at the end."""
+        av, count, end, started = pyav(), 0, 0.0, False
+        damaged_at: set[int] = set()
         try:
             for packet in container.demux():
                 if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
                     end = max(end, float((stamp + (packet.duration or 0)) * packet.time_base))
                 if packet.stream.index != stream.index:
                     continue
-                if packet.is_corrupt:
-                    raise self._damaged(count)
-                for frame in stream.decode(packet):
-                    if frame.is_corrupt:
-                        raise self._damaged(count)
-                    yield frame
-                    count += 1
-        except av.FFmpegError as error:
-            raise self._damaged(count) from error
+                started |= packet.is_keyframe  # A recording may begin between two key frames.
+                try:
+                    frames, failed = stream.decode(packet), packet.is_corrupt
+                except av.FFmpegError:
+                    frames, failed = [], started
+                if failed or any(frame.is_corrupt for frame in frames):
+                    damaged_at.add(count)
+                yield from frames
+                count += len(frames)
+        except av.FFmpegError:
+            damaged_at.add(count)
         if not count or end < _declared_seconds(container) - _MISSING_SECONDS - 1 / self.rate:
-            raise self._damaged(count)
-
-    def _damaged(self, count: int) -> ScenebrushError:
-        return ScenebrushError(f"{self.path} is cut short or damaged after {count} frames.")
+            damaged_at.add(count)
+        if damaged_at:
+            raise ScenebrushError(
+                f"{self.path} is cut short or damaged at frame {min(damaged_at)}. {count} frames could be read."
+            )
 
     @contextmanager
     def _opened(self) -> Iterator[tuple["InputContainer", "VideoStream"]]:

@@ -1,28 +1,17 @@
 """Going through frames whose number is only roughly known, and which may break off."""
 
 from collections.abc import Iterable, Iterator
-from typing import Generic
 
 from scenebrush.errors import ScenebrushError
 from scenebrush.progress import Item, Progress
 
 
-class UntilError(Generic[Item]):
-    """Ends where `items` fails, so that the work in flight on the earlier ones is finished first."""
-
-    def __init__(self, items: Iterable[Item]) -> None:
-        self._items = items
-        self._error: ScenebrushError | None = None
-
-    def __iter__(self) -> Iterator[Item]:
-        try:
-            yield from self._items
-        except ScenebrushError as error:
-            self._error = error
-
-    def raise_error(self) -> None:
-        if self._error:
-            raise self._error
+def until_error(items: Iterable[Item], problems: list[str]) -> Iterator[Item]:
+    """End where `items` fails and add why to `problems`, so that work on the earlier ones is finished."""
+    try:
+        yield from items
+    except ScenebrushError as error:
+        problems.append(str(error))
 
 
 def counted_roughly(

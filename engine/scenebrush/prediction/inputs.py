@@ -1,0 +1,64 @@
+"""Which photos and videos the user's paths stand for, and what their outputs are called."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from scenebrush.datasets.folders import (
+    distinct_stems,
+    find_files,
+    has_suffix,
+    mask_names,
+    named_files,
+    photos_folder,
+)
+from scenebrush.errors import ScenebrushError
+from scenebrush.images import PHOTO_SUFFIXES
+from scenebrush.prediction.origins import Origin
+from scenebrush.video.reading import VIDEO_SUFFIXES
+
+OVERLAY_SUFFIX = ".overlay.mp4"
+
+
+@dataclass
+class Inputs:
+    masks: dict[Path, Path]
+    """For each photo's absolute path, its mask's path within the output."""
+    videos: dict[Path, Path]
+    """The same for each video's folder of masks."""
+    notices: list[str]
+
+    @classmethod
+    def find(cls, paths: Sequence[Path]) -> Self:
+        """A folder stands for its photos, or if it has none for its videos."""
+        found = [_files_of(path) for path in paths]
+        photos = named_files((folder, stills) for folder, stills, _ in found)
+        videos = named_files((folder, films) for folder, stills, films in found if not stills)
+        met = named_files((folder, films) for folder, _, films in found)
+        notices = []
+        if left_out := [video for video in met if video not in videos]:
+            more = f", and {len(left_out) - 1} more" * (len(left_out) > 1)
+            notices.append(f"Videos among photos are labelled only if named. Left out: {left_out[0]}{more}.")
+        stems = distinct_stems([str(name) for name in videos.values()])
+        return cls(
+            dict(zip(photos, mask_names(photos.values()), strict=True)),
+            dict(zip(videos, map(Path, stems), strict=True)),
+            notices,
+        )
+
+
+def _files_of(path: Path) -> tuple[Path, list[Path], list[Path]]:
+    """The folder that names count from, the photos and the videos. Earlier outputs are neither."""
+    if not path.exists():
+        raise ScenebrushError(f"There is no photo or folder {path}, nor such a video.")
+    folder, files = path.parent, [path]
+    if path.is_dir():
+        folder = photos_folder(path)
+        files = find_files(folder, PHOTO_SUFFIXES | VIDEO_SUFFIXES, skip=["masks"])
+        files = [file for file in files if not file.name.endswith(OVERLAY_SUFFIX)]
+    files = [file for file in files if file.suffix != ".png" or not Origin.of_mask(file)]
+    if not files:
+        raise ScenebrushError(f"There are no photos in {path}, and no videos.")
+    videos = [file for file in files if has_suffix(file.name, VIDEO_SUFFIXES)]
+    return folder, [file for file in files if not has_suffix(file.name, VIDEO_SUFFIXES)], videos

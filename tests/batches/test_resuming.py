@@ -1,0 +1,90 @@
+import os
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import PIL.Image
+import pytest
+from PIL.PngImagePlugin import PngInfo
+
+import scenebrush
+from scenebrush import Cancelled, predict
+
+
+@pytest.fixture
+def photos(tmp_path, scene):
+    (tmp_path / "photos").mkdir()
+    for seed in range(4):
+        PIL.Image.fromarray(scene(seed)[0]).save(tmp_path / f"photos/{seed}.bmp")
+    return tmp_path / "photos"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+def rewritten(action, folder):
+    """The masks that `action` writes."""
+    before = {path: path.stat().st_ino for path in folder.glob("*.png")}
+    action()
+    return sorted(path.stem for path in folder.glob("*.png") if path.stat().st_ino != before.get(path))
+
+
+def test_an_interrupted_batch_does_only_the_rest(scene_model, photos, out):
+    def cancel(stage, done, total):
+        if done == 2:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        predict(scene_model, photos, out, cancel)
+    there = len(list(out.glob("*.png")))
+    masks, problems = done = predict(scene_model, photos, out)
+    assert masks == [out / f"{seed}.png" for seed in range(4)] and not problems
+    assert done.up_to_date == there >= 2
+
+
+def test_only_what_is_outdated_is_done_again(scene_model, photos, out, scene, tmp_path):
+    predict(scene_model, photos, out)
+    times = (photos / "1.bmp").stat()
+    PIL.Image.fromarray(scene(9)[0]).save(photos / "1.bmp")
+    os.utime(photos / "1.bmp", ns=(times.st_atime_ns, times.st_mtime_ns))  # The same size and date.
+    (photos / "2.bmp").touch()
+    (out / "3.png").write_bytes((out / "3.png").read_bytes()[:-40])
+    scene_model.save(tmp_path / "m")
+    loaded = scenebrush.Model.load(tmp_path / "m")
+    assert rewritten(lambda: predict(loaded, photos, out), out) == ["1", "3"]
+    assert np.array_equal(PIL.Image.open(out / "1.png"), scene_model.label(scene(9)[0]))
+    other = replace(scene_model, balance=scene_model.balance + np.float32([0, 0, 0.1]))
+    assert rewritten(lambda: predict(other, photos, out), out) == ["0", "1", "2", "3"]
+
+
+def test_another_photo_of_the_same_name_does_not_take_the_mask(scene_model, photos, out, tmp_path):
+    predict(scene_model, photos, out)
+    before, other = (out / "0.png").read_bytes(), tmp_path / "other"
+    other.mkdir()
+    for name in ("0.bmp", "9.bmp"):
+        shutil.copy(photos / "1.bmp", other / name)
+    masks, problems = predict(scene_model, other, out)
+    assert masks == [out / "9.png"] and (out / "0.png").read_bytes() == before
+    assert len(problems) == 1 and "0.bmp would replace" in problems[0]
+    assert rewritten(lambda: predict(scene_model, other, out, replace=True), out) == ["0"]
+
+
+def test_moved_photos_are_still_the_same_photos(scene_model, photos, out, tmp_path):
+    predict(scene_model, photos, out)
+    masks, problems = predict(scene_model, photos.rename(tmp_path / "renamed"), out)
+    assert len(masks) == 4 and not problems
+    assert b"renamed" not in masks[0].read_bytes()
+    (tmp_path / "both").mkdir()
+    moved = [(tmp_path / name).rename(tmp_path / "both" / name) for name in ("renamed", "out")]
+    assert predict(scene_model, *moved).up_to_date == 4
+
+
+@pytest.mark.parametrize("tag", ["yes", "", "2:a:b:c:d", "1:a"])
+def test_a_prediction_of_unknown_origin_is_made_again(scene_model, photos, out, tag):
+    text = PngInfo()
+    text.add_text("Scenebrush prediction", tag)
+    out.mkdir()
+    PIL.Image.new("L", (128, 96)).save(out / "0.png", pnginfo=text)
+    assert rewritten(lambda: predict(scene_model, photos / "0.bmp", out), out) == ["0"]
