@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 import patchmatch
 import PIL.Image
-from harness import pairs, table
 
+from harness import pairs, table
 from scenebrush import UNLABELLED, Box, Dataset, read_image
 from scenebrush.arrays import Flags, Floats, Image, Mask
 from scenebrush.inpainting import inpaint
@@ -66,7 +66,7 @@ def statistics(image: Image) -> Floats:
 
 
 def texture_distance(result: Image, case: Case) -> float:
-    """In Lab units. Other grass scores well where there was grass; a blur, a seam or a wrong colour do not."""
+    """In Lab units. Other grass scores well for grass; a blur, a seam or a wrong colour does not."""
     return float(np.linalg.norm(statistics(result) - statistics(case.truth), axis=2)[case.hole].mean())
 
 

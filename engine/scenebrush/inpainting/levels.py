@@ -16,7 +16,7 @@ FEATURES = 5
 
 _OPPONENTS = np.array([[0.3, 0.59, 0.11], [0.9, -0.9, 0], [0.4, 0.4, -0.8]], np.float32)
 _ROUGHNESS = 3.0
-_COARSEST_DEPTH = 9  # of the hole, in pixels
+_COARSEST_DEPTH = 12  # of the hole, in pixels
 _COARSEST_SIDE = 24
 
 

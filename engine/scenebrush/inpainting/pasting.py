@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from scenebrush.arrays import Box, Flags, Floats, Ints, Mask
+from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Ints, Mask
 from scenebrush.inpainting.levels import shrunk
 from scenebrush.inpainting.poisson import Links, corrections
 from scenebrush.parallel import in_parts, kernel
-from scenebrush.scaling import size_of
+from scenebrush.scaling import resize_mask, size_of
 
 _CLASH = 0.05  # the difference in slope across a seam that halves the effort to hide it
+_STEP = 0.2  # and the step that does
+_BORDER = 0.005  # the effort between two classes
 _STIFFNESS = 1e-5
 
 
@@ -17,9 +19,9 @@ def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Flo
     size = size_of(offsets)
     cells = offsets.any(axis=2)
     box = (Box.around(cells) or Box.whole(size)).grown(1).clipped(Box.whole(size))
-    small = shrunk(pixels, size)
+    small, classes = shrunk(pixels, size), resize_mask(labels, size)
     tints = np.zeros_like(small)
-    links = (_links(small, offsets, box, *step) for step in ((1, 0), (0, 1)))
+    links = (_links(small, classes, offsets, box, *step) for step in ((1, 0), (0, 1)))
     tints[box.slices] = corrections(cells[box.slices], *links, _STIFFNESS)
     shifts = np.rint(offsets * np.divide(hole.shape, size)).astype(np.int32)
     filled, relabelled = pixels.copy(), labels.copy()
@@ -31,7 +33,7 @@ def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Flo
     return filled, relabelled
 
 
-def _links(small: Floats, offsets: Ints, box: Box, dy: int, dx: int) -> Links:
+def _links(small: Floats, classes: Mask, offsets: Ints, box: Box, dy: int, dx: int) -> Links:
     """Across a seam, the step between the two pieces. Where they have an edge in different places, evening
     it out would smear it, so the link is weak."""
     height, width = size_of(small)
@@ -41,9 +43,11 @@ def _links(small: Floats, offsets: Ints, box: Box, dy: int, dx: int) -> Links:
     here = np.argwhere(seam) + np.array([box.top, box.left])
     ours, theirs = ours[seam], theirs[seam]
 
+    def within(places: Ints) -> tuple[Ints, ...]:
+        return tuple(places.clip(0, (height - 1, width - 1)).T)
+
     def disagreement(places: Ints) -> Floats:
-        first, second = (tuple((places + each).clip(0, (height - 1, width - 1)).T) for each in (ours, theirs))
-        return small[first] - small[second]
+        return small[within(places + ours)] - small[within(places + theirs)]
 
     # The photo itself is known only on its own side of the seam.
     step = np.array([dy, dx])
@@ -51,10 +55,14 @@ def _links(small: Floats, offsets: Ints, box: Box, dy: int, dx: int) -> Links:
     near = disagreement(here + step * theirs_fixed)
     far = disagreement(here + step * ~ours_fixed)
     beyond = here + step * (1 + theirs_fixed - 2 * ours_fixed)
-    known = ~offsets[tuple(beyond.clip(0, (height - 1, width - 1)).T)].any(axis=1, keepdims=True)
+    known = ~offsets[within(beyond)].any(axis=1, keepdims=True)
     clash = np.abs(near - np.where(known, disagreement(beyond), far)).max(axis=1, initial=0)
     links = Links(np.zeros((*box.shape, small.shape[2]), np.float32), np.ones(box.shape, np.float32))
-    links.steps[seam], links.weights[seam] = (near + far) / 2, 1 / (1 + (clash / _CLASH) ** 2)
+    links.steps[seam] = steps = (near + far) / 2
+    jump = np.abs(steps).max(axis=1, initial=0)
+    links.weights[seam] = 1 / (1 + (clash / _CLASH) ** 2) / (1 + (jump / _STEP) ** 6)
+    first, second = classes[within(here + ours)], classes[within(here + step + theirs)]
+    links.weights[seam] *= np.where((first != second) & (np.maximum(first, second) != UNLABELLED), _BORDER, 1)
     return links
 
 

@@ -15,7 +15,7 @@ from scenebrush.inpainting.guess import depth_in
 from scenebrush.inpainting.levels import Level
 from scenebrush.parallel import kernel
 
-_FAITHFUL = 0.3  # the weight of the difference from the search's estimate, against that of seams
+_FAITHFUL = 0.15  # the weight of the difference from the search's estimate, against that of seams
 _WRONG_CLASS = 0.03
 _SEAM = 0.01  # what even a perfect seam costs
 _SPACINGS = (1.5, 0.6, 0.25)  # of the offers, as a share of the hole's depth

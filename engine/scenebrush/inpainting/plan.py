@@ -11,7 +11,7 @@ from scenebrush.inpainting.pasting import paste
 from scenebrush.inpainting.pieces import joined
 from scenebrush.inpainting.search import search
 from scenebrush.progress import Progress, counted, silent
-from scenebrush.scaling import resize_mask, size_of, size_within
+from scenebrush.scaling import resize_mask, size_within
 
 _PHOTO_CELLS = 500_000
 _HOLE_CELLS = 64_000

@@ -12,9 +12,10 @@ from scenebrush.inpainting.levels import FEATURES, RADIUS, Level, patch
 from scenebrush.parallel import kernel
 
 _SIDE = 2 * RADIUS + 1
-_ROUNDS = (3, 5, 8, 12)  # from the finest level on
-_WRONG_CLASS = 0.5
-_OTHER_ROW = 1.0  # Things higher up in a photo are farther away, and their texture is finer.
+_ROUNDS = (2, 3, 4, 6)  # from the finest level on
+_WRONG_CLASS = 2.0
+_OTHER_ROW = 6.0  # Things higher up in a photo are farther away, and their texture is finer.
+_OTHER_COLUMN = 2.5
 _REUSE = 0.1
 
 
@@ -130,7 +131,9 @@ def _improve(
                 continue
             if not (0 <= row < height and 0 <= column < width and sources[row, column]):
                 continue
-            price = crowding[row, column] * np.float32(1 + _OTHER_ROW * abs(row - y) / height)
+            price = crowding[row, column] * np.float32(
+                1 + (_OTHER_ROW * abs(row - y) + _OTHER_COLUMN * abs(column - x)) / height
+            )
             cost = np.float32(_WRONG_CLASS) * misfits[rows[y, x], classes[row, column]] + np.float32(1e-3)
             here = np.uint64(y) * stride + np.uint64(x * FEATURES)
             there = np.uint64(row) * stride + np.uint64(column * FEATURES)
