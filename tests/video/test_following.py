@@ -1,10 +1,12 @@
 from itertools import pairwise
 
+import cv2
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import scenebrush
-from scenebrush.video import carried_scores, label_frames
+from scenebrush.video import carried_scores, carrying, label_frames, labelling
 from scenebrush.video.motion import Motion, flow_view
 
 CLASSES = ["sky", "grass", "ball"]
@@ -76,3 +78,41 @@ def test_labels_that_do_not_fit_are_refused(pan, labels):
     image = pan(1)[0][0]
     with pytest.raises(scenebrush.ScenebrushError, match="previous frame"):
         carried_scores(image, labels, image, CLASSES)
+
+
+def test_steadying_agrees_with_a_naive_one():
+    rng = np.random.default_rng(0)
+    mask, old_mask = rng.integers(9, size=(2, 12, 15), dtype=np.uint8)
+    image, old_image = rng.integers(40, size=(2, 12, 15, 3), dtype=np.uint8)
+    near = np.array([ndimage.maximum_filter(mask == label, 3) for label in range(9)])
+    alike = np.abs(image.astype(int) - old_image).sum(axis=2) <= labelling._SAME_LOOK
+    expected = np.where(alike & np.take_along_axis(near, old_mask[None], 0)[0], old_mask, mask)
+    assert np.array_equal(labelling._steadied(mask, image, old_mask, old_image), expected)
+
+
+def test_the_vote_agrees_with_a_naive_one():
+    rng = np.random.default_rng(0)
+    labels = rng.choice(np.uint8([0, 1, 2, 255]), (3, 3)).repeat(6, 0).repeat(7, 1)
+    before, now = rng.integers(12, size=(2, 18, 21, 15), dtype=np.uint8)
+    sources, scores = rng.uniform(-3, 23, (18, 21, 2)).astype(np.float32), np.zeros((18, 21, 3), np.float32)
+    carrying._vote(labels, before, now, sources, scores, 0, 18)
+    rows, columns = np.indices(labels.shape)
+    for at in np.ndindex(labels.shape):
+        x, y = sources[at].clip(0, (20, 17))
+        weights = np.exp(-((rows - y) ** 2 + (columns - x) ** 2) / (2 * carrying._SPREAD**2))
+        weights /= (
+            1 + (np.abs(before.astype(int) - now[at]).mean(axis=2) / carrying._ALIKE_LEVELS) ** 2
+        ) ** 2
+        weights *= np.maximum(np.abs(rows - round(y)), np.abs(columns - round(x))) <= carrying._REACH
+        shares = np.bincount(labels.ravel(), weights.ravel(), 256) / weights.sum()
+        assert np.allclose(scores[at], (shares[:3] - shares.max()) * (shares.argmax() != 255), atol=1e-4)
+
+
+def test_the_number_of_threads_changes_nothing(pan, scene_model, monkeypatch):
+    images, results, usual = [image for image, _ in pan(7, noise=8)], [], cv2.getNumThreads()
+    for threads in (1, 3):
+        monkeypatch.setattr("scenebrush.parallel._threads", threads)
+        cv2.setNumThreads(threads)
+        results.append(list(label_frames(scene_model, images)))
+    cv2.setNumThreads(usual)
+    assert np.array_equal(*results)

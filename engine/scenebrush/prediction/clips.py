@@ -14,7 +14,7 @@ from scenebrush.parallel import imap
 from scenebrush.prediction.inputs import OVERLAY_SUFFIX
 from scenebrush.prediction.origins import Origin, content_of, digest_of, place_of
 from scenebrush.video.reading import USUAL_RATE, Frame, Video, frame_stem
-from scenebrush.video.streams import until_error
+from scenebrush.video.streams import FRAMES_AHEAD, until_error
 
 
 class Slot(NamedTuple):
@@ -110,7 +110,7 @@ class FrameFolder:
             except ScenebrushError as error:
                 return str(error)
 
-        for frame in imap(read, range(start, self.length)):
+        for frame in imap(read, range(start, self.length), FRAMES_AHEAD):
             if isinstance(frame, str):
                 problems.append(frame)
             else:

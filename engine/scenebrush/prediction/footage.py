@@ -17,7 +17,7 @@ from scenebrush.progress import Progress
 from scenebrush.video.labelling import label_frames
 from scenebrush.video.overlay import overlay_note, write_overlay
 from scenebrush.video.reading import Frame
-from scenebrush.video.streams import counted_roughly
+from scenebrush.video.streams import FRAMES_AHEAD, counted_roughly
 
 SPAN = 300
 """Frames. Each span starts from the last mask alone, so a run that resumes there gives the same masks."""
@@ -47,7 +47,7 @@ def label_clip(model: Model, clip: Clip, output: Output, progress: Progress) -> 
     rest: Iterable[int] = ()
     if not start or next(clip.frames(start, problems), None):
         start, problems = start // SPAN * SPAN, []
-        rest = imap(write, _labelled(model, clip, start, problems))
+        rest = imap(write, _labelled(model, clip, start, problems), FRAMES_AHEAD)
     last = start - 1
     for number in range(start):
         output.count(earlier.pop(number), was_up_to_date=True)

@@ -33,7 +33,7 @@ _VERSION = importlib.metadata.version("scenebrush")
 @contextmanager
 def connected(address: str) -> Iterator["Cluster"]:
     try:
-        get_address_host_port(address, strict=True)
+        get_address_host_port(address)
     except (ValueError, NotImplementedError) as error:
         raise ScenebrushError(
             f'"{address}" is not the address of a scheduler, such as tcp://10.0.0.5:8786.'

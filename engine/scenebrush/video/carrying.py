@@ -31,7 +31,7 @@ def carried_scores(
     labels, there is nothing to carry and the result is None.
     """
     previous_image, image = checked_image(previous_image), checked_image(image)
-    present = _classes_in(previous_labels, size_of(previous_image), len(classes))
+    present = labels_in(previous_labels, previous_image, classes)
     if not present or Motion(flow_view(previous_image, shape=image.shape), flow_view(image)).is_cut:
         return None
     before, now = flow_view(previous_image, _PIXELS, image.shape), flow_view(image, _PIXELS)
@@ -44,11 +44,13 @@ def carried_scores(
     return scores
 
 
-def _classes_in(labels: Mask, size: tuple[int, int], count: int) -> set[int]:
+def labels_in(labels: Mask, image: Image, classes: Sized) -> set[int]:
+    """Those of a previous frame's mask, which is checked."""
+    size = size_of(image)
     if not isinstance(labels, np.ndarray) or labels.dtype != np.uint8 or labels.shape != size:
         raise ScenebrushError(f"The previous frame's labels must be uint8, of its shape {size}.")
     present = set(values_in(labels)) - {UNLABELLED}
-    if present and max(present) >= count:
+    if present and max(present) >= len(classes):
         raise ScenebrushError(f"The previous frame has the label {max(present)}, which is not a class.")
     return present
 

@@ -11,7 +11,7 @@ from scenebrush.images.header import open_picture
 from scenebrush.parallel import imap
 from scenebrush.progress import Progress, silent
 from scenebrush.video.reading import Frame, Video, frame_stem
-from scenebrush.video.streams import counted_roughly, until_error
+from scenebrush.video.streams import FRAMES_AHEAD, counted_roughly, until_error
 
 
 def extract_frames(
@@ -41,7 +41,7 @@ def extract_frames(
     problems: list[str] = []
     frames = until_error(source.frames(every=every), problems)
     total = -(-source.length // every)
-    written = list(counted_roughly(imap(write, frames), "Reading the video", total, progress))
+    written = list(counted_roughly(imap(write, frames, FRAMES_AHEAD), "Reading the video", total, progress))
     if problems:
         raise ScenebrushError(problems[0])
     return written

@@ -13,9 +13,11 @@ from scenebrush.arrays import Floats, Image, Mask, checked_image
 from scenebrush.crf.borders import enlarge_labels
 from scenebrush.crf.inference import infer
 from scenebrush.models.model import Model, crf_view
-from scenebrush.parallel import imap, single_blas
+from scenebrush.parallel import imap, kernel, single_blas
 from scenebrush.scaling import resize_mask, resize_scores, size_of
+from scenebrush.video.carrying import labels_in
 from scenebrush.video.motion import Motion, flow_view
+from scenebrush.video.streams import FRAMES_AHEAD
 
 _KEY_EVERY = 3
 _LEAST_FOLLOWED = 0.85
@@ -24,7 +26,7 @@ _REMEMBERED = 3
 """The most that earlier key frames together weigh against a new one."""
 _HOLD = 0.75
 """The bonus of the label that a place had before."""
-_AHEAD = 8
+_SAME_LOOK = 36  # by summed difference in R, G and B
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,46 @@ def label_frames(
     `previous` is the frame in front of the first, with its mask, to go on from.
     """
 
+    if previous:
+        image = checked_image(previous[0])
+        labels_in(previous[1], image, model.classes)
+        previous = image, previous[1]
+
     def scored(step: _Step) -> _Step:
         return replace(step, scores=model.with_location(model.scores(step.image))) if step.is_key else step
 
-    steps = imap(scored, _followed(frames, previous and previous[0]))
+    steps = imap(scored, _followed(frames, previous and previous[0]), 2 * FRAMES_AHEAD)
     memory = _Memory(model, previous and previous[1])
-    coarse = ((memory.labels_of(step), step.image) for step in steps)
-    yield from imap(lambda pair: enlarge_labels(*pair), coarse)
+    coarse = ((step, memory.labels_of(step)) for step in steps)
+    for step, mask in imap(_enlarged, coarse, FRAMES_AHEAD):
+        if previous and step.motion and previous[1].shape == mask.shape:
+            mask = _steadied(mask, step.image, previous[1], previous[0])
+        previous = step.image, mask
+        yield mask.copy()
+
+
+def _enlarged(labelled: tuple[_Step, Mask]) -> tuple[_Step, Mask]:
+    step, labels = labelled
+    return step, enlarge_labels(labels, step.image)
+
+
+@kernel
+def _steadied(mask: Mask, image: Image, old_mask: Mask, old_image: Image) -> Mask:
+    """Borders do not tremble: a pixel that looks as before keeps its label while a neighbour has that too."""
+    steady = mask.copy()
+    height, width = mask.shape
+    for y in range(height):
+        for x in range(width):
+            if mask[y, x] == old_mask[y, x]:
+                continue
+            change = 0
+            for k in range(3):
+                change += abs(np.int32(image[y, x, k]) - np.int32(old_image[y, x, k]))
+            for i in range(max(y - 1, 0), min(y + 2, height)):
+                for j in range(max(x - 1, 0), min(x + 2, width)):
+                    if mask[i, j] == old_mask[y, x] and change <= _SAME_LOOK:
+                        steady[y, x] = old_mask[y, x]
+    return steady
 
 
 def _followed(frames: Iterable[Image], previous: Image | None) -> Iterator[_Step]:

@@ -103,7 +103,7 @@ class Video:
             damaged_at.add(count)
         if damaged_at:
             raise ScenebrushError(
-                f"{self.path} is cut short or damaged at frame {min(damaged_at)}. {count} frames could be read."
+                f"{self.path} is cut short or damaged at frame {min(damaged_at)}; {count} could be read."
             )
 
     @contextmanager
@@ -122,6 +122,9 @@ class Video:
 
 
 def _declared_seconds(container: "InputContainer") -> float:
+    stream = container.streams.best("video")
+    if container.format.name == "avi" and stream and stream.time_base:  # FFmpeg fits its length to the file.
+        return float(stream.frames * stream.time_base)
     return (container.duration or 0) / 1e6
 
 

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from scenebrush.errors import ScenebrushError
 from scenebrush.progress import Item, Progress
 
+FRAMES_AHEAD = 4
+"""In flight in one stage, however many cores there are: each holds a decoded frame."""
+
 
 def until_error(items: Iterable[Item], problems: list[str]) -> Iterator[Item]:
     """End where `items` fails and add why to `problems`, so that work on the earlier ones is finished."""
