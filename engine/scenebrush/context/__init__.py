@@ -1,6 +1,7 @@
 """Scene context: tags for whole photos, and where to look for a class, from the layout of textons."""
 
 from scenebrush.context.description import Describer
+from scenebrush.context.drawings import Drawn, draw_searches
 from scenebrush.context.marks import read_points, train_search
 from scenebrush.context.photos import read_small
 from scenebrush.context.search import SearchModel
@@ -11,11 +12,13 @@ from scenebrush.context.temporal import filtered
 
 __all__ = [
     "Describer",
+    "Drawn",
     "SearchMap",
     "SearchModel",
     "Tagged",
     "Tagger",
     "classify",
+    "draw_searches",
     "filtered",
     "read_points",
     "read_small",

@@ -13,7 +13,7 @@ from scenebrush.context.textons import SIZES, SceneTextons, cell_shares
 from scenebrush.errors import ScenebrushError
 from scenebrush.pretrained.networks import DINO, MISSING_EXTRA, is_installed
 from scenebrush.progress import Progress, silent
-from scenebrush.scaling import resize_scores
+from scenebrush.scaling import resize_image, resize_scores, size_with
 
 Features = Literal["textons", "pretrained"]
 Description = NDArray[np.float16]
@@ -55,6 +55,7 @@ class Describer:
         return len(DISPLACEMENTS) * paired**2 + _BANDS * sum(banded)
 
     def describe(self, image: Image) -> Description:
+        image = checked_image(image)
         parts = _texton_parts(self.textons, image) if self.textons else _pretrained_parts(image)
         return np.concatenate([part.ravel() / np.linalg.norm(part) for part in parts]).astype(np.float16)
 
@@ -68,7 +69,7 @@ def _texton_parts(textons: SceneTextons, image: Image) -> list[Floats]:
 
 
 def _pretrained_parts(image: Image) -> list[Floats]:
-    from scenebrush.pretrained.dino import patch_features
+    from scenebrush.pretrained.dino import PATCH, describe
 
     if not is_installed():
         raise ScenebrushError(f"This model uses {DINO.title}. {MISSING_EXTRA}")
@@ -77,6 +78,8 @@ def _pretrained_parts(image: Image) -> list[Floats]:
             f"This model uses {DINO.title} ({DINO.download_size}), which is not on this computer. "
             "`scenebrush context classify --download` fetches it."
         )
-    patches = patch_features(checked_image(image), _PRETRAINED_PIXELS)
+    scaled = resize_image(image, size_with(_PRETRAINED_PIXELS, image.shape, PATCH))
+    # The last layer. Caching every frame of a video would push out what labelling needs.
+    patches = describe(scaled, keep=False)[..., -_PRETRAINED_LENGTH:].astype(np.float32)
     rows = resize_scores(patches.mean(axis=1, keepdims=True), (_BANDS * len(patches), 1))
     return [rows.reshape(_BANDS, len(patches), -1).mean(axis=1)]

@@ -85,7 +85,10 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     lines = read_lines(path)
     try:
         for delimiter in ",;\t":
-            parsed = ((at, next(csv.reader([line], delimiter=delimiter))) for at, line in lines)
+            parsed = (
+                (at, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+                for at, line in lines
+            )
             rows = ((at, [field.strip() for field in fields]) for at, fields in parsed)
             for _, header in rows:
                 if set(_COLUMNS) <= set(titles := [folded(title) for title in header]):

@@ -1,18 +1,15 @@
 """Choosing photos, and reading them at the small size that scene context needs."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from scenebrush.arrays import Image
-from scenebrush.datasets import find_photos
-from scenebrush.datasets.folders import in_natural_order, photos_folder
+from scenebrush.datasets.folders import find_files, in_natural_order, photos_folder
 from scenebrush.errors import ScenebrushError
-from scenebrush.images import read_preview
+from scenebrush.images import PHOTO_SUFFIXES, read_preview
 
 Item = TypeVar("Item")
-
-PHOTOS_FOR_TEXTONS = 100
 
 
 def read_small(path: Path | str) -> Image:
@@ -26,11 +23,22 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
     return [items[(2 * step + 1) * len(items) // (2 * count)] for step in range(count)]
 
 
-def files_in(path: Path) -> list[Path]:
-    """A file itself, or the photos of a folder or dataset in natural order."""
+def files_in(path: Path, suffixes: Container[str] = PHOTO_SUFFIXES) -> list[Path]:
+    """A file itself, or those of a folder and its subfolders in natural order."""
     if not path.exists():
         raise ScenebrushError(f"There is no file or folder {path}.")
-    files = in_natural_order(find_photos(photos_folder(path))) if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    files = find_files(top_folder(path), suffixes, skip=["masks"] if _is_dataset(path) else [])
     if not files:
         raise ScenebrushError(f"There are no photos in {path}.")
-    return files
+    return in_natural_order(files)
+
+
+def top_folder(folder: Path) -> Path:
+    return photos_folder(folder) if _is_dataset(folder) else folder
+
+
+def _is_dataset(folder: Path) -> bool:
+    """In any other folder, `images` and `masks` may be tags."""
+    return (folder / "classes.txt").exists()

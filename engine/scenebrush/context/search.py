@@ -15,14 +15,14 @@ from scenebrush.context.search_map import SearchMap
 from scenebrush.context.textons import SIZES, SceneTextons, cell_shares
 from scenebrush.errors import ScenebrushError
 from scenebrush.parallel import single_blas
-from scenebrush.scaling import Size
+from scenebrush.scaling import Size, size_of
 from scenebrush.textons.dictionary import TextonMaps
 
 # Where each bin of displacement starts, in cells of 2 x 2 points. The last has no end, so places farther
 # away than any in the training photos get votes too.
 _DOWN, _ACROSS = (1, 2, 4, 7, 11, 16), (1, 3, 7, 15)
 _UNSEEN = 0.5  # added to every count, so that a rare texton has little to say
-_SHARPNESS = 4
+_SHARPNESS, _FADING = 2, 0.05  # of the chances, and how that lessens with each cell beyond the frame
 
 
 def _bin_sizes(starts: tuple[int, ...]) -> tuple[Floats, Floats]:
@@ -51,7 +51,7 @@ class SearchModel:
     """Of the class."""
     textons: SceneTextons
     votes: Floats
-    """The log of how much commoner each texton is at each displacement from the class than anywhere,
+    """The log of how much commoner each texton is at each displacement from the class than from any place,
     (textons of all channels, bins down, bins across)."""
 
     @classmethod
@@ -60,21 +60,19 @@ class SearchModel:
 
         A flag that is false says nothing, so whole masks, strokes and single points all serve.
         """
-        near, anywhere = np.zeros((sum(SIZES.values()), *_SAY.shape)), np.ones(sum(SIZES.values()))
+        near, anywhere = np.zeros((2, sum(SIZES.values()), *_SAY.shape))
         with single_blas():
             for maps, flags in examples:
                 shares = _shares(maps)
-                marked = any_in_cells(flags, shares.shape[:2]).astype(np.float32)
+                marked = any_in_cells(flags, _grid(maps)).astype(np.float32)
                 if marked.any():
-                    down, across = _bins(shares.shape[:2], beyond=False)
                     # A large region counts for more than a point, but its cells are far from independent.
-                    seen = np.tensordot(down, np.tensordot(marked / np.sqrt(marked.sum()), across, 1), (0, 0))
-                    near += np.tensordot(shares, seen, ((0, 1), (1, 3)))
-                    anywhere += shares.sum(axis=(0, 1))
+                    near += _seen_from(marked / np.sqrt(marked.sum()), shares)
+                    anywhere += _seen_from(np.ones_like(marked), shares)
         if not near.any():
             raise ScenebrushError(f'"{name}" is not marked in any photo, so there is nothing to learn from.')
         near /= np.sqrt(np.outer(_HEIGHTS, _WIDTHS))
-        expected = np.multiply.outer(anywhere / anywhere.sum(), near.sum(axis=0))
+        expected = anywhere * near.sum(axis=0) / np.maximum(anywhere.sum(axis=0), 1)
         return cls(name, textons, np.log((near + _UNSEEN) / (expected + _UNSEEN)).astype(np.float32))
 
     def search(self, image: Image) -> SearchMap:
@@ -82,12 +80,16 @@ class SearchModel:
 
     def search_textons(self, maps: TextonMaps) -> SearchMap:
         shares = _shares(maps)
-        down, across = _bins(shares.shape[:2], beyond=True)
+        down, across = _bins(_grid(maps), beyond=True)
         with single_blas():
             cast = np.tensordot(shares, self.votes * _SAY, 1)
             totals = np.tensordot(np.tensordot(down, cast, ((1, 2), (2, 0))), across, ((1, 2), (2, 1)))
             voters = down.sum(axis=2) @ _SAY @ across.sum(axis=2).T
-        return SearchMap(softmax(_SHARPNESS * totals / voters).astype(np.float32))
+        rows, columns = (
+            np.maximum(abs(np.arange(2 * side) - side + 0.5) - side / 2, 0) for side in _grid(maps)
+        )
+        sharpness = _SHARPNESS / (1 + _FADING * np.hypot(rows[:, None], columns))
+        return SearchMap(softmax(sharpness * totals / voters).astype(np.float32))
 
     def save(self, path: Path | str) -> None:
         header = _Header(scenebrush_search=_FORMAT.version, name=self.name)
@@ -100,7 +102,7 @@ class SearchModel:
             return cls(header.name, SceneTextons.from_arrays(arrays), votes)
 
 
-def cells_of(maps: TextonMaps) -> Size:
+def _grid(maps: TextonMaps) -> Size:
     return maps.shape[1] // 2, maps.shape[2] // 2
 
 
@@ -113,9 +115,16 @@ def any_in_cells(flags: Flags, grid: Size) -> Flags:
 
 def _shares(maps: TextonMaps) -> Floats:
     """(rows, columns, textons of all channels)."""
-    grid = cells_of(maps)
+    grid = _grid(maps)
     channels = [cell_shares(textons, size, grid) for textons, size in zip(maps, SIZES.values(), strict=True)]
     return np.hstack(channels).reshape(*grid, -1)
+
+
+def _seen_from(places: Floats, shares: Floats) -> Floats:
+    """How much of each texton lies in each bin, summed over places with these weights."""
+    down, across = _bins(size_of(places), beyond=False)
+    weights = np.tensordot(down, np.tensordot(places, across, 1), (0, 0))
+    return np.tensordot(shares, weights, ((0, 1), (1, 3)))
 
 
 def _bins(grid: Size, beyond: bool) -> list[Floats]:

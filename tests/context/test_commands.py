@@ -1,0 +1,55 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from scenebrush import read_image
+
+
+def test_train_and_classify(run, tagged_folder, write_views):
+    assert run("context", "train", tagged_folder, "-o", "m")[:2] == (0, "Wrote m: 3 tags from 9 photos\n")
+    write_views(Path("new"), ["left", "upright"], [7, 8])
+    status, out, _ = run("context", "classify", "m", "new", "--json", "--temporal")
+    records = json.loads(out)
+    assert status == 0 and all(0.5 < record.pop("confidence") <= 1 for record in records)
+    assert records == [{"file": "new/1.png", "tag": "left"}, {"file": "new/2.png", "tag": "upright"}]
+    status, out, err = run("context", "classify", "m", "gone.jpg", "new/1.png")
+    assert status == 1 and out.startswith("new/1.png\tleft\t") and "gone.jpg" in err
+
+
+def test_training_replaces_only_a_tagging_model(run, tagged_folder, scene_model):
+    scene_model.save("m")
+    before = Path("m").read_bytes()
+    status, _, err = run("context", "train", tagged_folder, "-o", "m")
+    assert status == 1 and "would be replaced" in err and Path("m").read_bytes() == before
+    assert "not a Scenebrush tagging model" in run("context", "classify", "m", tagged_folder)[2]
+
+
+def test_search_draws_each_photo_and_can_be_saved(run, scenes, scene):
+    for name in ("new/a.png", "new/a.jpg", "new/sub/a.png"):
+        Path(name).parent.mkdir(exist_ok=True)
+        shutil.copy(scenes.photos[0], name)
+    common = "new", "-o", "new/maps", "--json"
+    status, out, _ = run("context", "search", scenes.root, *common, "--class", "ball", "--save", "m")
+    records = json.loads(out)
+    x, y = records[0]["inside"]
+    assert status == 0 and scene(0)[1][y, x] == 2
+    assert len({record["drawing"] for record in records}) == 3
+    assert read_image(records[0]["drawing"]).shape[0] > 900
+    assert run("context", "search", "m", *common)[:2] == (0, out)
+
+
+def test_search_replaces_only_its_own_drawings(run, scenes):
+    Path("points.csv").write_text("file,x,y\n00.png,60,50\n")
+    shutil.copy(scenes.photos[0], "01.search.png")
+    arguments = scenes.root, scenes.root, "-o", ".", "--class", "spot", "--points", "points.csv"
+    status, out, err = run("context", "search", *arguments)
+    assert status == 1 and "01.search.png is not an earlier drawing" in err and len(out.splitlines()) == 3
+    assert Path("01.search.png").read_bytes() == scenes.photos[0].read_bytes()
+
+
+@pytest.mark.parametrize("choice", [[], ["--class", "cat"]])
+def test_search_lists_the_classes(run, scenes, choice):
+    status, _, err = run("context", "search", scenes.root, scenes.root, "-o", "maps", *choice)
+    assert status == 1 and "sky, grass, ball" in err and not Path("maps").exists()
