@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import os
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import scenebrush
 from scenebrush.datasets import ClassList, find_photos
-from scenebrush.datasets.classes import folded
-from scenebrush.datasets.folders import distinct_stems, photos_folder, relative_name
+from scenebrush.datasets.folders import distinct_stems, named_files, photos_folder
 from scenebrush.edits.exporting import MATTE_SUFFIX, export, export_suffix, is_export
 from scenebrush.edits.kinds import Kinds
 from scenebrush.edits.labelling import Labeller, by_mask, by_model, by_own_labels
@@ -51,7 +48,8 @@ def edit_photos(
     recipe's targets is not written.
     """
     output, options = Path(output), options or ExportOptions()
-    photos = _named([Path(path) for path in ([inputs] if isinstance(inputs, Path | str) else inputs)], output)
+    inputs = [inputs] if isinstance(inputs, Path | str) else inputs
+    photos = named_files(_photos_in(Path(path), output) for path in inputs)
     _check(photos, output, recipe, model, mask)
     if labeller is None:
         labeller = (
@@ -64,11 +62,11 @@ def edit_photos(
         try:
             photo = read_photo(path)
             labelled = labeller(path, photo)
+            _check_known(recipe, labelled.classes, path, labelled.kinds)
             renderer = Renderer(photo, *labelled)
             if missing := renderer.missing(recipe):
-                report.not_found[path] = [edit.title() for edit in missing]
+                report.not_found[path] = [edit.title(labelled.classes) for edit in missing]
                 if len(missing) == sum(edit.enabled for edit in recipe.edits):
-                    _check_known(recipe, labelled.classes, path, labelled.kinds)
                     continue
             suffix = export_suffix(photo, recipe, path, options.format)
             target = output / (stem if stem.endswith(suffix) else stem + suffix)
@@ -83,30 +81,22 @@ def edit_photos(
     return report
 
 
-def _named(inputs: Sequence[Path], output: Path) -> dict[Path, Path]:
-    """Each photo with its path within its input, leaving out what earlier runs wrote to `output`."""
-    named: dict[Path, Path] = {}
-    for path in inputs:
-        if not path.exists():
-            raise ScenebrushError(f"There is no photo or folder {path}.")
-        folder, photos = path.parent, [path]
-        if path.is_dir():
-            folder = photos_folder(path)
-            photos = [photo for photo in find_photos(folder) if not _is_result(photo, folder, output)]
-        if not photos:
-            raise ScenebrushError(f"There are no photos in {path}.")
-        named |= {Path(os.path.abspath(photo)): Path(relative_name(photo, folder)) for photo in photos}  # noqa: PTH100
-    if named and max(Counter(folded(str(name)) for name in named.values()).values()) > 1:
-        common = os.path.commonpath(list(named))
-        return {photo: photo.relative_to(common) for photo in named}
-    return named
+def _photos_in(path: Path, output: Path) -> tuple[Path, list[Path]]:
+    """A folder and its photos, leaving out what earlier runs wrote."""
+    if not path.exists():
+        raise ScenebrushError(f"There is no photo or folder {path}.")
+    if not path.is_dir():
+        return path.parent, [path]
+    folder, output = photos_folder(path), output.resolve()
+    holds_output = folder.resolve() in output.parents
 
+    def is_result(photo: Path) -> bool:
+        beneath = holds_output and photo.resolve().is_relative_to(output)
+        return (beneath or photo.name.endswith(MATTE_SUFFIX)) and is_export(photo)
 
-def _is_result(photo: Path, folder: Path, output: Path) -> bool:
-    within = photo.resolve().is_relative_to(output.resolve()) and not folder.resolve().is_relative_to(
-        output.resolve()
-    )
-    return (within or photo.name.endswith(MATTE_SUFFIX)) and is_export(photo)
+    if photos := [photo for photo in find_photos(folder) if not is_result(photo)]:
+        return folder, photos
+    raise ScenebrushError(f"There are no photos in {path}.")
 
 
 def _check(
@@ -132,8 +122,8 @@ def _check(
 
 def _check_known(recipe: Recipe, classes: ClassList, owner: object, kinds: Kinds | None = None) -> None:
     for target in (edit.target for edit in recipe.edits if edit.enabled):
-        for name in target.classes:
-            if not target.ids(classes, kinds):
+        for place, name in enumerate(target.classes):
+            if not target.changed(classes=name, keys=target.keys[place : place + 1]).ids(classes, kinds):
                 raise ScenebrushError(
                     f'There is no class "{name}" for {owner}. The classes are: {", ".join(classes.names)}.'
                 )

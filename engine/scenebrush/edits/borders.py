@@ -11,7 +11,7 @@ from scenebrush.parallel import in_parts, kernel
 SLACK = 0.008
 """How far labels may be from the true border, as a share of the long side."""
 _SOFTNESS = 3  # The widest blur of an edge, in cells on each side
-_LOYALTY = 3.0  # Log odds for a label at the far end of the slack
+_LOYALTY = 5.0  # Log odds for a label at the far end of the slack
 _OPPONENTS = np.array([[0.3, 0.55, 0.15], [1.2, -1.2, 0], [0.5, 0.5, -1]])
 _SEARCH = 5  # Samples from a pixel to the side of its window
 _ROUNDS = 4
@@ -32,8 +32,8 @@ def snapped(light: Floats, region: Flags, unsure: Flags) -> Flags:
     for _ in range(_ROUNDS):
         beliefs[ys, xs] = np.tanh((odds + votes) / 2)
         in_parts(lambda a, b: _vote(colours, beliefs, ys[a:b], xs[a:b], votes[a:b]), len(ys))
-    beliefs[ys, xs] = odds + votes
-    return beliefs > 0
+    beliefs[ys, xs] = np.tanh((odds + votes) / 4)
+    return np.where(sides, sides > 0, blurred(beliefs, 0.8) > 0)
 
 
 def opacity_lines(light: Floats, region: Flags) -> Floats:
@@ -50,7 +50,7 @@ def opacity_lines(light: Floats, region: Flags) -> Floats:
     low, high = np.minimum(their_noise + 0.02, 0.3), 1 - np.minimum(our_noise + 0.03, 0.3)
     trust = ramp(our_noise + their_noise, 1.2, 0.5)
     slope = axis * (trust / gap / (high - low))[:, None]
-    smooth = ramp(blurred(region, 0.7)[near], 0.1, 0.9)
+    smooth = ramp(blurred(region, 1.2)[near], 0.08, 0.92)
     offset = (1 - trust) * smooth - (slope * theirs[:, :3]).sum(1) - trust * low / (high - low)
     depth = (inside - outside)[near]
     reach = _SOFTNESS + 1 - (_SOFTNESS - 1) * ramp(np.where(depth > 0, our_noise, their_noise), 0.1, 0.4)

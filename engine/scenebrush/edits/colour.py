@@ -9,6 +9,7 @@ from scenebrush.arrays import Box, Floats
 from scenebrush.edits.fields import ramp
 from scenebrush.edits.layers import Change, Layer
 from scenebrush.edits.light import mixed, roots
+from scenebrush.edits.pupils import redness
 from scenebrush.parallel import kernel
 
 _LUMA = np.array([0.299, 0.587, 0.114])
@@ -78,14 +79,14 @@ def red_eye(layer: Layer, amount: float) -> Change:
 
     def change(light: Floats, part: Box) -> Floats:
         grey = light[..., 1:].min(axis=2, keepdims=True)
-        return light + np.float32(amount / 100) * (grey - light)
+        return light + (amount / 100 * ramp(redness(roots(light)), 0.05, 0.3))[..., None] * (grey - light)
 
     return _in_srgb(layer, change)
 
 
 def exposed(light: Floats, gain: NDArray | np.floating) -> Floats:
     """Times `gain`, with a shoulder that keeps highlights from clipping."""
-    gains = np.resize(np.float32(gain), 3 * light.shape[1]).astype(np.float32)
+    gains = np.tile(np.full(3, gain, np.float32), light.shape[1])
     return _exposed(np.ascontiguousarray(light).reshape(len(light), -1), gains).reshape(light.shape)
 
 

@@ -57,6 +57,7 @@ _NEW_SKY = (
     Slider("stops", "Brightness", -2, 2, 0, None),
     Slider("zoom", "Zoom", 100, 300, 100, None),
     Slider("shift", "Shift", -100, 100, 0, None),
+    Slider("horizon", "Use more or less of it", -100, 100, 0, None),
 )
 _BALANCE = (
     Slider("red", "Cyan to red", -100, 100, 15),

@@ -1,16 +1,18 @@
 """Saving an edited photo."""
 
+import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL.ExifTags import Base as Tag
 
 from scenebrush.arrays import Mask
 from scenebrush.atomic import atomic_write
 from scenebrush.datasets.classes import folded
+from scenebrush.edits.light import averaged
 from scenebrush.edits.options import ExportOptions
 from scenebrush.edits.recipe import Recipe
 from scenebrush.edits.renderer import Renderer
@@ -21,7 +23,7 @@ from scenebrush.images.metadata import SOFTWARE, exported_exif, exported_xmp
 from scenebrush.images.raw import is_raw
 from scenebrush.images.writing import FORMATS, format_of, write_photo
 from scenebrush.progress import Progress, counted, silent
-from scenebrush.scaling import Size, size_of
+from scenebrush.scaling import size_of
 
 MATTE_SUFFIX = ".matte.png"
 
@@ -38,7 +40,7 @@ def export(
 ) -> list[Path]:
     """Write the result in the format of `path`'s suffix, and its matte if asked. Returns the files written.
 
-    `original` is never written, and other files only if they are earlier exports or if `replace` is set.
+    `original` is never written. Without `replace`, nor is any file but an export of the same photo.
     """
     path, options = Path(path), options or ExportOptions()
     format_ = format_of(path.suffix)
@@ -48,13 +50,14 @@ def export(
         raise ScenebrushError(f"Cannot write a cut-out to {path}: JPEG has no transparency. Choose png.")
     paths = [path, path.with_suffix(MATTE_SUFFIX)][: 1 + options.matte]
     sources = [Path(source) for source in (original, *(edit.photo for edit in recipe.edits)) if source]
+    mark = f"{SOFTWARE}, from photo {zlib.crc32(renderer.photo.pixels[::7, ::7].tobytes()):08x}"
     for target in paths:
-        _check_target(target, sources, replace)
+        check_target(target, sources, replace, mark)
     photos = [renderer.render(recipe, progress)]
     if options.matte:
         photos.append(Photo(_joint_matte(renderer, recipe)))
     for target, photo in counted(zip(paths, photos, strict=True), "Saving", len(paths), progress):
-        finished = _with_metadata(_shrunk(photo, options.long_side), options.keep_location)
+        finished = _with_metadata(_shrunk(photo, options.long_side), options.keep_location, mark)
         with atomic_write(target) as file:
             write_photo(file, finished, format_ if target == path else "png", options.quality)
     return paths
@@ -74,28 +77,31 @@ def export_suffix(photo: Photo, recipe: Recipe, original: Path | str, format: st
 
 
 def is_export(path: Path) -> bool:
+    return _software(path).startswith(SOFTWARE)
+
+
+def _software(path: Path) -> str:
     with suppress(ScenebrushError), open_picture(path) as picture:
-        return header_exif(picture).get(Tag.Software) == SOFTWARE
-    return False
+        return str(header_exif(picture).get(Tag.Software))
+    return ""
 
 
 def _cuts_out(recipe: Recipe) -> bool:
     return any(edit.enabled and edit.effect == "cut_out" for edit in recipe.edits)
 
 
-def _check_target(path: Path, sources: list[Path], may_replace: bool) -> None:
+def check_target(path: Path, sources: Iterable[Path], may_replace: bool, mark: str = SOFTWARE) -> None:
+    """Refuse to write over a source or, unless `may_replace`, over a file whose EXIF lacks our `mark`."""
     for folder in path.resolve().parents:
         if folded(folder.name) == "masks" and (folder.parent / "classes.txt").exists():
             raise ScenebrushError(f"{folder} holds a dataset's own masks. Choose another folder.")
     if not path.exists():
         return
     if any(source.exists() and path.samefile(source) for source in sources):
+        raise ScenebrushError(f"{path} is the original, which is never replaced. Choose another place.")
+    if not may_replace and _software(path) != mark:
         raise ScenebrushError(
-            f"{path} is the original, which is never replaced. Choose another folder or name."
-        )
-    if not may_replace and not is_export(path):
-        raise ScenebrushError(
-            f"{path} is not an earlier export, and would be replaced. Choose another place."
+            f"{path} is not an earlier version of this picture, and would be replaced. Choose another place."
         )
 
 
@@ -107,8 +113,8 @@ def _joint_matte(renderer: Renderer, recipe: Recipe) -> Mask:
     return joint
 
 
-def _with_metadata(photo: Photo, location: bool) -> Photo:
-    exif = exported_exif(photo.exif, size_of(photo.pixels), location)
+def _with_metadata(photo: Photo, location: bool, software: str) -> Photo:
+    exif = exported_exif(photo.exif, size_of(photo.pixels), location, software)
     return replace(photo, exif=exif, xmp=exported_xmp(photo.xmp, location))
 
 
@@ -120,13 +126,9 @@ def _shrunk(photo: Photo, long_side: int | None) -> Photo:
     scale = long_side / max(height, width)
     size = max(1, round(height * scale)), max(1, round(width * scale))
     if photo.alpha is None:
-        return replace(photo, pixels=_averaged(photo.pixels, size))
+        return replace(photo, pixels=averaged(photo.pixels, size))
     opacity = photo.alpha.astype(np.float32)[..., None]
-    alpha = _averaged(opacity, size)
-    colours = _averaged(np.atleast_3d(photo.pixels) * opacity, size) / np.maximum(alpha, 1e-6)
+    alpha = averaged(opacity, size)
+    colours = averaged(np.atleast_3d(photo.pixels) * opacity, size) / np.maximum(alpha, 1e-6)
     pixels = np.rint(colours).reshape(size + photo.pixels.shape[2:]).astype(photo.pixels.dtype)
     return replace(photo, pixels=pixels, alpha=np.rint(alpha[..., 0]).astype(photo.alpha.dtype))
-
-
-def _averaged(values: np.ndarray, size: Size) -> np.ndarray:
-    return cv2.resize(values, size[::-1], interpolation=cv2.INTER_AREA).reshape(size + values.shape[2:])

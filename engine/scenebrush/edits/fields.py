@@ -31,7 +31,7 @@ def cells_under(box: Box, step: int) -> Box:
 def weighted_means(light: Floats, matte: Mask, weights: Floats, step: int, stride: int = 1) -> Floats:
     """For each cell, the mean of light times weight, and of the weight, (h, w, 4).
 
-    `weights` has one for each value of `matte`. Only every `stride`th row and column of a cell is read.
+    `weights` has one for each value of `matte`. Only every `stride`th row of a cell is read.
     """
     means = np.empty((*cells_under(Box.whole(matte.shape), step).shape, 4), np.float32)
     in_parts(lambda start, stop: _sum(light, matte, weights, step, stride, means, start, stop), len(means))
@@ -40,8 +40,8 @@ def weighted_means(light: Floats, matte: Mask, weights: Floats, step: int, strid
 
 def weighted(values: Floats, weight: Floats | Flags) -> Floats:
     """Values times their weight, with the weight as a last channel."""
-    sums = np.dstack([values, np.ones(weight.shape, np.float32)])
-    sums *= weight[..., None]
+    sums = np.empty((*weight.shape, values.shape[2] + 1), np.float32)
+    _weigh(np.ascontiguousarray(values, np.float32), weight.astype(np.float32), sums)
     return sums
 
 
@@ -70,6 +70,11 @@ def depth_in(region: Flags) -> Floats:
     return np.minimum(cv2.distanceTransform(region.view(np.uint8), cv2.DIST_L2, 5), np.float32(1e6))
 
 
+def within(region: Flags, distance: float) -> Flags:
+    """The pixels that are no further than `distance` from the region."""
+    return depth_in(~region) <= distance if region.any() else region
+
+
 def ramp(values: np.ndarray, zero: float, one: float) -> Floats:
     """Runs smoothly from 0 to 1 as the values go from `zero` to `one`."""
     t = ((values - np.float32(zero)) * np.float32(1 / (one - zero))).clip(0, 1).astype(np.float32, copy=False)
@@ -81,20 +86,40 @@ def _sum(
     light: Floats, matte: Mask, weights: Floats, step: int, stride: int, means: Floats, start: int, stop: int
 ) -> None:
     height, width = matte.shape
+    totals = np.empty((width, 4), np.float32)
     for row in range(start, stop):
+        totals[:] = 0
+        ys = range(row * step, min(row * step + step, height), stride)
+        for y in ys:
+            colours, levels = light[y], matte[y]
+            for x in range(width):
+                weight = weights[levels[x]]
+                totals[x, 0] += weight * colours[x, 0]
+                totals[x, 1] += weight * colours[x, 1]
+                totals[x, 2] += weight * colours[x, 2]
+                totals[x, 3] += weight
         for column in range(means.shape[1]):
-            red = green = blue = total = count = np.float32(0)
-            for y in range(row * step, min(row * step + step, height), stride):
-                for x in range(column * step, min(column * step + step, width), stride):
-                    weight = weights[matte[y, x]]
-                    red += weight * light[y, x, 0]
-                    green += weight * light[y, x, 1]
-                    blue += weight * light[y, x, 2]
-                    total += weight
-                    count += np.float32(1)
-            share = np.float32(1) / count
+            cell = totals[column * step : column * step + step]
+            red = green = blue = total = np.float32(0)
+            for x in range(len(cell)):
+                red, green, blue, total = (
+                    red + cell[x, 0],
+                    green + cell[x, 1],
+                    blue + cell[x, 2],
+                    total + cell[x, 3],
+                )
+            share = np.float32(1) / np.float32(len(cell) * len(ys))
             means[row, column, 0], means[row, column, 1] = red * share, green * share
             means[row, column, 2], means[row, column, 3] = blue * share, total * share
+
+
+@kernel
+def _weigh(values: Floats, weight: Floats, sums: Floats) -> None:
+    for y in range(values.shape[0]):
+        for x in range(values.shape[1]):
+            for c in range(values.shape[2]):
+                sums[y, x, c] = values[y, x, c] * weight[y, x]
+            sums[y, x, values.shape[2]] = weight[y, x]
 
 
 @kernel

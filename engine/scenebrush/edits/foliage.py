@@ -7,54 +7,110 @@ of the sky behind it, tells how much sky it holds.
 import cv2
 import numpy as np
 
-from scenebrush.arrays import Flags, Floats
-from scenebrush.edits.fields import blurred, depth_in, ramp, spread, weighted
+from scenebrush.arrays import Box, Flags, Floats
+from scenebrush.edits.fields import blurred, cells_under, depth_in, ramp, spread, weighted
+from scenebrush.edits.light import averaged, roots
+from scenebrush.interaction.spread import joined_to
 from scenebrush.parallel import kernel
 
-_INTO_TREES = 0.25  # How far from the open sky gaps are looked for, as a share of the long side
+_INTO_TREES = 0.35  # How far from the open sky gaps are looked for, as a share of the long side
 _INTO_SKY = 0.04  # The same for twigs, from the trees
+_INTO_OTHERS = 0.05  # The same for sky that has the label of something solid
+_TWIG = 0.012  # The widest dark thing in the sky that is not a cloud
 _CLEAR = 0.85  # The share of the sky's light from which a pixel is all sky
-_TWIG = 0.008  # The widest dark thing in the sky that is not a cloud
+_SMOOTH = 0.04  # The largest range of a cell and its neighbours in open sky, in square roots of light
+_ALIKE = 0.12  # The largest difference of sky from the sky nearby
+_DARK = np.float32(1e-4)
+
+
+def sky_behind(light: Floats, sky: Flags, unlabelled: Flags, solid: Flags) -> Flags:
+    """The cells outside the sky that look like sky, bare or with twigs in front.
+
+    A model takes many a bare tree for something `solid`, but a wall may be as white as the sky. So there it
+    takes twigs and a closer likeness, the closer the greyer the sky is.
+    """
+    clear, colour = _without_twigs(light), roots(_carried(light, depth_in(sky) > 1))
+    unlike = _largest(np.abs(roots(clear) - colour))
+    twiggy = cv2.erode(_shares(light, clear), _twig(light)) < 0.6
+    tolerance = np.minimum(0.7 * (colour[..., 2] - colour[..., 0]), _ALIKE)
+    alike = (unlabelled & (unlike < 1.5 * _ALIKE)) | (solid & twiggy & (unlike < tolerance)) | sky
+    wide = cv2.morphologyEx(alike.view(np.uint8), cv2.MORPH_OPEN, _twig(light)).view(np.bool_)
+    return joined_to(wide & (_nearness(sky) > 0.5), sky) & ~sky
+
+
+def open_sky(light: Floats, sky: Flags, solid: Flags) -> Floats:
+    """How far each `solid` cell counts as sky, from 0 to 1, because no edge parts it from the sky.
+
+    This fills pockets between roofs, and fades out over a hazy horizon, where a hard line would show.
+    """
+    reach, colours = _INTO_OTHERS * max(sky.shape), roots(light)
+    steps = _largest(np.asarray(cv2.morphologyEx(blurred(colours, 0.6), cv2.MORPH_GRADIENT, _square(3))))
+    from_sky, smooth = depth_in(~sky), steps < _SMOOTH
+    seeds = smooth & (depth_in(sky) > 2)
+    unlike = _largest(np.abs(colours - _carried(colours, seeds)))
+    joined = joined_to(smooth & (unlike < 2 * _ALIKE) & (solid | sky), seeds) & solid
+    endless = joined_to(joined, joined & (from_sky > 1.5 * reach))
+    share = np.where(endless, ramp(from_sky, reach, 0) * ramp(unlike, _ALIKE, _ALIKE / 2), joined)
+    return np.asarray(cv2.dilate(share.astype(np.float32), _square(3)), np.float32) * solid
 
 
 def sky_gaps(light: Floats, sky: Flags, trees: Flags) -> Floats:
     """For each cell, the sky's inverse colour, the share that solid trees reach, and a weight: (h, w, 5)."""
-    side = max(sky.shape)
-    from_sky, from_trees = depth_in(~sky), depth_in(~trees)
-    width = 2 * max(1, round(_TWIG * side / 2)) + 1
-    clear = np.asarray(
-        cv2.morphologyEx(light, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8)), np.float32
-    )
-    known = sky & (depth_in(sky) > 1)
-    inverse = _inverse_sky(light, known)
-    shares = _shares(clear, _inverse_sky(clear, known, 0.02 * side))
-    known &= (shares > 0.7) | (from_trees > _INTO_SKY * side)
-    known &= _shares(light, 1 / (clear + np.float32(1e-4))) > _CLEAR
-    inverse = _inverse_sky(light, known)
-    shares = _shares(light, inverse)
-    solid = trees & (shares < 0.5) & (shares <= cv2.blur(shares, (5, 5)) + 0.02)
-    floor = spread(blurred(weighted(np.dstack([shares, shares**2]), solid), 3))
-    floor = floor[..., 0] + 1.5 * np.sqrt(np.maximum(floor[..., 1] - floor[..., 0] ** 2, 0)) + 0.02
-    others = ~(sky | trees)
-    weight = ramp(from_sky, _INTO_TREES * side, 0.7 * _INTO_TREES * side)
-    weight *= ramp(from_trees, _INTO_SKY * side, 0.5 * _INTO_SKY * side)
-    weight *= ramp(depth_in(~others), 0, 3) * _above_horizon(sky) * ramp(floor, 0.65, 0.45)
-    return np.dstack([inverse, np.minimum(floor, 0.6), weight])
+    side, clear, from_trees = max(sky.shape), _without_twigs(light), depth_in(~trees)
+    bare = _shares(light, clear) > _CLEAR
+    known = bare & (depth_in(sky) > 1)
+    blue = clear[..., 2:]  # Leaves that have the sky's label are far less blue than any cloud or clearing.
+    known &= (blue > 0.45 * _carried(blue, known, 0.02 * side))[..., 0] | (from_trees > _INTO_SKY * side)
+    colour = _carried(light, known)
+    for _ in range(2):  # The gaps that are found tell the colour of those beyond.
+        known |= bare & trees & (_largest(np.abs(roots(light) - roots(colour))) < _ALIKE / 2)
+        colour = _carried(light, known, 0.004 * side)
+    shares, window = _shares(light, colour), _twig(light)
+    brightest, darkest = blurred(cv2.dilate(shares, window), 3), cv2.erode(shares, window)
+    haze = _carried(darkest[..., None], trees & (darkest < 0.25), 3)[..., 0] + 0.03
+    # Where no cell is nearly all sky, only pixels brighter than any cell are gaps.
+    floor = haze + ramp(brightest, 0.7, 0.4) * np.maximum(brightest - haze, 0)
+    weight = _nearness(sky) * ramp(from_trees, _INTO_SKY * side, 0.5 * _INTO_SKY * side)
+    # A gap shows whichever is nearer: the sky, or a lake or wall that is as pale.
+    from_pale = depth_in(depth_in(~(sky | trees) & (shares > 0.6)) < 0.004 * side)
+    weight *= ramp(from_pale / (from_pale + depth_in(~sky) + 1), 0.2, 0.5) * ramp(depth_in(sky | trees), 0, 2)
+    return np.dstack([1 / (colour + _DARK), floor, weight])
 
 
-def _above_horizon(sky: Flags) -> Floats:
-    """Pale things below all the sky are not gaps."""
-    lowest = np.flatnonzero(sky.any(axis=1))[-1]
-    return ramp(np.arange(len(sky))[:, None], lowest + 0.12 * len(sky), lowest + 0.06 * len(sky))
+def _nearness(sky: Flags) -> Floats:
+    """1 where gaps are likely, down to 0 far from the open sky or well below all of it."""
+    below = np.arange(len(sky))[:, None] - np.flatnonzero(sky.any(axis=1))[-1]
+    reach = _INTO_TREES * max(sky.shape)
+    return ramp(below, 0.35 * len(sky), 0.15 * len(sky)) * ramp(depth_in(~sky), reach, 0.7 * reach)
 
 
-def _inverse_sky(light: Floats, known: Flags, sigma: float = 1.5) -> Floats:
-    return 1 / (spread(blurred(weighted(light, known), sigma)) + np.float32(1e-4))
+def _twig(light: Floats) -> np.ndarray:
+    return _square(2 * max(1, round(_TWIG * max(light.shape[:2]) / 2)) + 1)
 
 
-def _shares(light: Floats, inverse: Floats) -> Floats:
-    ratios = light * inverse
-    return np.minimum(np.minimum(ratios[..., 0], ratios[..., 1]), ratios[..., 2])
+def _without_twigs(light: Floats) -> Floats:
+    return np.asarray(cv2.morphologyEx(light, cv2.MORPH_CLOSE, _twig(light)), np.float32)
+
+
+def _carried(values: Floats, known: Flags, sigma: float = 1.5) -> Floats:
+    """A smooth version of the known values, carried on into the rest."""
+    step = max(2, int(sigma / 1.5))
+    sums = weighted(values, known)
+    size = cells_under(Box.whole(sums.shape), step).shape
+    small = spread(blurred(averaged(sums, size), sigma / step))
+    return np.asarray(cv2.resize(small, known.shape[::-1]), np.float32).reshape(values.shape)
+
+
+def _shares(light: Floats, sky: Floats) -> Floats:
+    return -_largest(-light / (sky + _DARK))
+
+
+def _largest(channels: Floats) -> Floats:
+    return np.maximum(np.maximum(channels[..., 0], channels[..., 1]), channels[..., 2])
+
+
+def _square(side: int) -> np.ndarray:
+    return np.ones((side, side), np.uint8)
 
 
 @kernel
@@ -66,5 +122,12 @@ def see_through(light: Floats, gaps: Floats, opacity: Floats) -> None:
             if weight > 0:
                 red, green = light[y, x, 0] * gaps[y, x, 0], light[y, x, 1] * gaps[y, x, 1]
                 blue = light[y, x, 2] * gaps[y, x, 2]
-                share = (min(red, green, blue) - gaps[y, x, 3]) / (np.float32(_CLEAR) - gaps[y, x, 3])
-                opacity[y, x] += weight * (min(max(share, 0), 1) - opacity[y, x])
+                least, floor = min(red, green, blue), gaps[y, x, 3]
+                share = min((least - floor) / (np.float32(_CLEAR) - floor), np.float32(1))
+                # A colour unlike the sky's comes from a lit leaf, which adds to the darkest channel too.
+                share -= np.float32(0.25) * min(max(red, green, blue) - least, np.float32(3)) * (1 - share)
+                # So does light that is brighter than the sky, and yellower than both it and a cloud.
+                warmth = min(max(light[y, x, 0], light[y, x, 1]) / light[y, x, 2], max(red, green) / blue)
+                if warmth > 1.15:
+                    share *= 1 - min(max(max(red, green) - 1.2, 0), 1) * min(4 * (warmth - 1.15), 1)
+                opacity[y, x] += weight * (max(share, 0) - opacity[y, x])

@@ -38,14 +38,7 @@ def by_mask(mask: Path, classes: ClassList | None = None) -> Labeller:
     """Without `classes`, those of the mask's dataset or the photo's are used; failing that, ids."""
 
     def label(path: Path, photo: Photo) -> Labelled:
-        root = next((folder for folder in mask.absolute().parents if _has_classes(folder)), _dataset_of(path))
-        if classes is not None or root:
-            known = ClassList.read(root / "classes.txt") if root and classes is None else classes
-        elif MaskFile.read(mask).black_and_white:
-            known = ClassList.named(["background", "object"])
-        else:
-            known = ClassList.named(map(str, range(MAX_CLASSES)))
-        assert known is not None
+        known = _classes_for(mask, path) if classes is None else classes
         return Labelled(read_mask(mask, known, size_of(photo.pixels)), known)
 
     return label
@@ -56,23 +49,29 @@ def by_own_labels(fallback: scenebrush.Model | None) -> Labeller:
     open_project, load_model = cache(Project.open), cache(scenebrush.Model.load)
 
     def label(path: Path, photo: Photo) -> Labelled:
+        path = path.absolute()
         root = _dataset_of(path)
-        path = root.resolve() / path.relative_to(root) if root else path.resolve()
-        projects = [open_project(root or path.parent), Project.open(path)]
-        places = [(projects[0], path), (projects[1], projects[1].source)]
-        for project, place in places:
+        places = [(open_project(root), root.resolve() / path.relative_to(root))] if root else []
+        for project, place in [*places, (Project.open(path), path.resolve())]:
             if project.classes and (project.has_work(place) or project.dataset.mask_path(place).exists()):
                 labels = project.load(place, size_of(photo.pixels)).labels
                 if labels.min() != UNLABELLED:
                     return Labelled(labels, project.classes, project.kinds)
-        project = projects[0]
-        if stored := next(filter(Path.exists, map(project.stored, _PROJECT_MODELS)), None):
-            return Labelled(predictor(project, load_model(stored))(path), project.classes, project.kinds)
+        for project, place in places:
+            if stored := next(filter(Path.exists, map(project.stored, _PROJECT_MODELS)), None):
+                return Labelled(predictor(project, load_model(stored))(place), project.classes, project.kinds)
         if fallback is None:
             raise ScenebrushError(f"{path} has no labels. Give a model or a mask.")
         return by_model(fallback)(path, photo)
 
     return label
+
+
+def _classes_for(mask: Path, photo: Path) -> ClassList:
+    if root := next(filter(_has_classes, mask.absolute().parents), None) or _dataset_of(photo):
+        return ClassList.read(root / "classes.txt")
+    binary = MaskFile.read(mask).black_and_white
+    return ClassList.named(["background", "object"] if binary else map(str, range(MAX_CLASSES)))
 
 
 def _has_classes(folder: Path) -> bool:

@@ -13,10 +13,10 @@ import numpy as np
 
 from scenebrush.arrays import Box, Floats, Mask
 from scenebrush.edits.fields import Field, spread, weighted_means
-from scenebrush.edits.light import Space, tiles
+from scenebrush.edits.light import Space, averaged, tiles
 from scenebrush.edits.mattes import Matte
 from scenebrush.parallel import in_parts, kernel
-from scenebrush.scaling import Size, size_of
+from scenebrush.scaling import Size
 
 Change = Callable[[Floats, Box], Floats]
 """From the target's colours in a box of the frame to new ones. It must not write to the old."""
@@ -48,23 +48,21 @@ class Frame:
 
     def fitted(self, pixels: np.ndarray) -> np.ndarray:
         """The frame's part of an array of the photo's size."""
-        part = pixels[self.box.slices]
-        if size_of(part) == self.size:
-            return part
-        return cv2.resize(part, self.size[::-1], interpolation=cv2.INTER_AREA)
+        return averaged(pixels[self.box.slices], self.size)
 
 
 class Layer:
     """The light of a frame before an edit, and the edit's matte there."""
 
     def __init__(self, light: Floats, frame: Frame, matte: Matte, opacity: Mask) -> None:
+        self._parts: dict[Box, tuple[Floats, Floats]] = {}
         self.light, self.frame, self.matte, self.opacity = light, frame, matte, opacity
         self.space: Space = matte.scene.space
         self.long_side = matte.scene.long_side * frame.scale
         """Of the whole photo, in the frame's pixels."""
 
     def apply(self, change: Change, result: Floats) -> None:
-        """`result` may be the layer's own light."""
+        """`result` may be the layer's own light. If not, the layer keeps its work for the next change."""
         colours = self._colours
 
         def apply_to(strip: Box) -> None:
@@ -73,9 +71,12 @@ class Layer:
             left, _, width, _ = cv2.boundingRect(self.opacity[strip.slices])
             if width:
                 part = Box(left, strip.top, left + width, strip.bottom)
-                old = self._unmixed(colours, part)
-                new = np.ascontiguousarray(change(old, part))
-                _add_change(old, new, self.opacity, part.left, part.top, result)
+                old, shares = self._parts.get(part) or self._unmixed(colours, part)
+                if result is not self.light:
+                    self._parts[part] = old, shares
+                _add_change(
+                    old, np.ascontiguousarray(change(old, part)), shares, left, result[part.slices[0]]
+                )
 
         in_strips(apply_to, self.frame.size)
 
@@ -84,16 +85,16 @@ class Layer:
         colours = self._colours
 
         def isolate_in(strip: Box) -> None:
-            result[strip.slices] = self._unmixed(colours, strip)
+            result[strip.slices] = self._unmixed(colours, strip)[0]
 
         in_strips(isolate_in, self.frame.size)
 
-    def _unmixed(self, colours: Field, part: Box) -> Floats:
+    def _unmixed(self, colours: Field, part: Box) -> tuple[Floats, Floats]:
+        """The target's colours, and its share of each channel."""
         own = self.light[part.slices].copy()
-        if self.matte.unmixing:
-            strength = np.float32(self.matte.unmixing)
-            _unmix(own, self.opacity, *colours, strength, part.left, part.top)
-        return own
+        shares = np.empty_like(own)
+        _unmix(own, shares, self.opacity, *colours, np.float32(self.matte.unmixing), part.left, part.top)
+        return own, shares
 
     @cached_property
     def _colours(self) -> Field:
@@ -102,7 +103,7 @@ class Layer:
         if not self.matte.unmixing:
             return Field(np.zeros((1, 1, 6), np.float32), step)
         sides = [
-            spread(weighted_means(self.light, self.opacity, weights, step, 1 + step // 4))
+            spread(weighted_means(self.light, self.opacity, weights, step, min(step, 6)))
             for weights in (PURE, PURE[::-1].copy())
         ]
         return Field(np.dstack(sides), step)
@@ -121,41 +122,52 @@ def _middles(start: int, stop: int, origin: int, step: float) -> Floats:
 
 @kernel
 def _unmix(
-    own: Floats, opacity: Mask, colours: Floats, step: int, strength: float, left: int, top: int
+    own: Floats,
+    shares: Floats,
+    opacity: Mask,
+    colours: Floats,
+    step: int,
+    strength: float,
+    left: int,
+    top: int,
 ) -> None:
-    """Replace each mixed pixel by the target's local colour, plus its share of what is left over."""
+    """Explain each mixed pixel by the local colours of the two sides.
+
+    What that leaves is texture of both. Beside a clipped sky, each channel has a share of its own.
+    """
     rows, columns = colours.shape[:2]
-    local = np.empty(6, np.float32)
+    zero, one, local = np.float32(0), np.float32(1), np.empty(6, np.float32)
     for y in range(own.shape[0]):
         row = min(max((top + y + 0.5) / step - 0.5, 0), rows - 1)
-        above, down = int(row), np.float32(row - int(row))
-        below, shares = min(above + 1, rows - 1), opacity[top + y, left:]
+        above, below, down = colours[int(row)], colours[min(int(row) + 1, rows - 1)], np.float32(row % 1)
+        levels = opacity[top + y, left:]
         for x in range(own.shape[1]):
-            if shares[x] == 0 or shares[x] == 255:
+            shares[y, x, 0] = shares[y, x, 1] = shares[y, x, 2] = levels[x] * np.float32(1 / 255)
+        for x in range(own.shape[1] if strength else 0):
+            if levels[x] == 0 or levels[x] == 255:
                 continue
             column = min(max((left + x + 0.5) / step - 0.5, 0), columns - 1)
-            first, across = int(column), np.float32(column - int(column))
-            second, share = min(first + 1, columns - 1), shares[x] * np.float32(1 / 255)
+            first, second = np.uint32(column), np.uint32(min(column + 1, columns - 1))
+            across, whole = np.float32(column - first), shares[y, x, 0]
             for c in range(6):
-                upper = colours[above, first, c] + across * (
-                    colours[above, second, c] - colours[above, first, c]
-                )
-                lower = colours[below, first, c] + across * (
-                    colours[below, second, c] - colours[below, first, c]
-                )
+                upper = above[first, c] + across * (above[second, c] - above[first, c])
+                lower = below[first, c] + across * (below[second, c] - below[first, c])
                 local[c] = upper + down * (lower - upper)
+            clipped = min(max(np.float32(8) * max(local[0], local[1], local[2]) - np.float32(6.6), zero), one)
             for c in range(3):
-                mix = own[y, x, c]
-                rest = mix - share * local[c] - (1 - share) * local[c + 3]
-                colour = min(max(local[c] + share * rest, 0), mix / share, max(mix, 1))
+                mix, gap = own[y, x, c], local[c] - local[c + 3]
+                rest, noise = mix - local[c + 3] - whole * gap, np.float32(0.1) * mix + np.float32(1e-4)
+                shift = clipped * rest * gap / (gap * gap + noise * noise)
+                shift = min(max(shift, np.float32(-0.9) * min(whole, one - whole)), whole, one - whole)
+                colour = min(max(local[c] + rest - shift * gap, zero), mix / (whole + shift), max(mix, one))
                 own[y, x, c] = mix + strength * (colour - mix)
+                shares[y, x, c] = whole + strength * shift
 
 
 @kernel
-def _add_change(old: Floats, new: Floats, opacity: Mask, left: int, top: int, light: Floats) -> None:
-    for y in range(old.shape[0]):
-        shares, row = opacity[top + y, left:], light[top + y, left:]
-        for x in range(old.shape[1]):
-            share = shares[x] * np.float32(1 / 255)
-            for c in range(3):
-                row[x, c] = max(row[x, c] + share * (new[y, x, c] - old[y, x, c]), np.float32(0))
+def _add_change(old: Floats, new: Floats, shares: Floats, left: int, light: Floats) -> None:
+    for y in range(len(old)):
+        before, after, share = old[y].reshape(-1), new[y].reshape(-1), shares[y].reshape(-1)
+        row = light[y].reshape(-1)[3 * left :]
+        for i in range(len(before)):
+            row[i] = max(row[i] + share[i] * (after[i] - before[i]), np.float32(0))

@@ -12,6 +12,7 @@ from scenebrush.arrays import Box, Floats
 from scenebrush.images import Photo
 from scenebrush.images.colour import srgb_transform
 from scenebrush.parallel import in_parts, kernel
+from scenebrush.scaling import Size, size_of
 
 _SRGB_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _STEPS_A_LEVEL = 16
@@ -91,6 +92,13 @@ def roots(light: Floats) -> Floats:
     """Square roots, in which equal steps look about equally large."""
     positive = np.maximum(light, 0)
     return np.sqrt(positive, out=positive)
+
+
+def averaged(values: NDArray, size: Size) -> NDArray:
+    """Each new pixel is the mean of the area that it covers. An array of that size is returned as it is."""
+    if size_of(values) == size:
+        return values
+    return cv2.resize(values, size[::-1], interpolation=cv2.INTER_AREA).reshape(size + values.shape[2:])
 
 
 def tiles(box: Box, height: int, width: int | None = None) -> list[Box]:

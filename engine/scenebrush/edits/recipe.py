@@ -22,7 +22,7 @@ from scenebrush.datasets.text import read_text
 from scenebrush.edits.effects import EFFECTS, FEATHER, Slider
 from scenebrush.edits.kinds import Kinds, kind_of
 from scenebrush.errors import ScenebrushError
-from scenebrush.images.header import refuse_to_replace_photo
+from scenebrush.projects import Kind
 
 FORMAT = 1
 MAX_EDITS = 200
@@ -94,7 +94,8 @@ class Target(Checked):
             try:
                 found.append(classes.id_of(name))
             except ScenebrushError:
-                found += [id_ for id_, each in enumerate(classes) if kind_of(each, kinds) == folded(name)]
+                meant = {folded(name), Kind.FACE} if folded(name) == Kind.PERSON else {folded(name)}
+                found += [id_ for id_, each in enumerate(classes) if kind_of(each, kinds) in meant]
         return found
 
     def title(self, classes: ClassList | None = None) -> str:
@@ -190,7 +191,14 @@ class Recipe(Checked):
         return self.changed(edits=edits).model_dump_json(indent=1, exclude_none=True).encode()
 
     def save(self, path: Path | str) -> None:
-        with atomic_write(refuse_to_replace_photo(Path(path))) as file:
+        """Replaces no file but a recipe."""
+        path = Path(path)
+        try:
+            if path.exists() and path.stat().st_size:
+                self.load(path)
+        except ScenebrushError:
+            raise ScenebrushError(f"{path} is not a recipe, and would be replaced. Choose another name.") from None
+        with atomic_write(path) as file:
             file.write(self.to_bytes())
 
     def _with_photos_in(self, folder: Path) -> Self:

@@ -1,7 +1,7 @@
 """Drawing a recipe: small and quickly for the screen, or at full size. Both take the same steps."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any, NamedTuple, TypeVar
@@ -14,14 +14,14 @@ from scenebrush.arrays import Box, Floats, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.datasets.masks import check_shape
 from scenebrush.edits.changes import change_of, reach_of
-from scenebrush.edits.effects import EFFECTS
 from scenebrush.edits.erasing import erased
 from scenebrush.edits.kinds import Kinds
 from scenebrush.edits.layers import Frame, Layer, in_strips
-from scenebrush.edits.light import Space
-from scenebrush.edits.mattes import Matte, matte_for, matte_key, soft_region
-from scenebrush.edits.recipe import Edit, Recipe
+from scenebrush.edits.light import Space, averaged
+from scenebrush.edits.mattes import Matte, matte_for, matte_key
+from scenebrush.edits.recipe import Edit, Recipe, Target
 from scenebrush.edits.scene import Scene
+from scenebrush.edits.softening import soft_region
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import Photo
 from scenebrush.progress import Progress, counted, silent
@@ -29,7 +29,8 @@ from scenebrush.scaling import Size, size_of
 
 Value = TypeVar("Value")
 
-_SPARE_RESULTS = 6  # Kept beyond those that the last drawing used, for undo and before / after
+_SPARE_RESULTS = 8  # For undo, and before / after
+_RESULTS_AN_EDIT = 4
 
 
 class _Step(NamedTuple):
@@ -51,15 +52,15 @@ class Renderer:
 
     def __init__(self, photo: Photo, labels: Mask, classes: ClassList, kinds: Kinds | None = None) -> None:
         self.photo, self._space = photo, Space.of(photo)
-        self._kept: OrderedDict[Hashable, Any] = OrderedDict()
-        self._used: set[Hashable] = set()
+        self._kept: OrderedDict[tuple, Any] = OrderedDict()
+        self._room = _SPARE_RESULTS
         self.set_labels(labels, classes, kinds)
 
     def set_labels(self, labels: Mask, classes: ClassList, kinds: Kinds | None = None) -> None:
         check_shape("The mask", labels.shape, self.photo.pixels.shape)
         self._scene = Scene(self.photo, self._space, np.array(labels, np.uint8), classes, dict(kinds or {}))
         self._stages: list[_Stage] = []
-        self._kept = OrderedDict(item for item in self._kept.items() if self.photo in item[0])  # type: ignore[operator]
+        self._kept = OrderedDict((key, value) for key, value in self._kept.items() if key[0] is self.photo)
 
     def preview(
         self, recipe: Recipe, size: Size, box: Box | None = None, progress: Progress = silent
@@ -82,33 +83,34 @@ class Renderer:
             shown[strip.slices] = self._space.shown(light[strip.moved(inner.left, inner.top).slices])
 
         in_strips(show, size)
-        alpha = _alpha(scene, steps, frame, 255)
-        return shown if alpha is None else np.dstack([shown, alpha[inner.slices]]).astype(np.uint8)
+        cuts = tuple(matte for edit, matte in steps if edit.effect == "cut_out")
+        alpha = self._keep((scene, "alpha", cuts, frame), lambda: _alpha(scene, cuts, frame, np.uint8))
+        return shown if alpha is None else np.asarray(cv2.merge([shown, alpha[inner.slices]]), np.uint8)
 
     def render(self, recipe: Recipe, progress: Progress = silent) -> Photo:
         """The result at full size. Pixels outside the mattes keep their stored values."""
         scene, steps = self._plan(recipe, progress)
         if not steps:
             return scene.photo
-        frame, light = Frame(scene.box, scene.box.shape), scene.light(scene.box)
+        frame = Frame(scene.box, scene.box.shape)
+        light = _light_in(scene, frame)
         for edit, matte in counted(steps, "Applying the edits", len(steps), progress):
             _apply(edit, Layer(light, frame, matte, matte.opacity), light)
         pixels = scene.photo.pixels.copy()
-        alpha = _alpha(scene, steps, frame, np.iinfo(pixels.dtype).max)
+        cuts = tuple(matte for edit, matte in steps if edit.effect == "cut_out")
 
         def store(strip: Box) -> None:
             rows = strip.slices[0]
             changed = np.bitwise_or.reduce([matte.opacity[rows] for _, matte in steps])
             if changed.any():
-                cv2.copyTo(self._space.encoded(light[rows]), changed, pixels[rows])
-            for edit, matte in steps:
-                if edit.effect == "cut_out":  # What was cut away must not hide under the transparency.
-                    pixels[rows][matte.opacity[rows] == 255] = 0
+                cv2.copyTo(
+                    self._space.encoded(light[rows]).astype(pixels.dtype, copy=False), changed, pixels[rows]
+                )
+            for cut in cuts:  # What was cut away must not hide under the transparency.
+                pixels[rows][cut.opacity[rows] == 255] = 0
 
         in_strips(store, frame.size)
-        return replace(
-            scene.photo, pixels=pixels, alpha=None if alpha is None else alpha.astype(pixels.dtype)
-        )
+        return replace(scene.photo, pixels=pixels, alpha=_alpha(scene, cuts, frame, pixels.dtype.type))
 
     def matte(self, recipe: Recipe, index: int, progress: Progress = silent) -> Mask:
         """How much of each pixel one edit changes, from 0 to 255."""
@@ -126,15 +128,13 @@ class Renderer:
         return [edit for edit in recipe.edits if edit.enabled and not self._finds(self._scene, edit)]
 
     def _plan(self, recipe: Recipe, progress: Progress) -> tuple[Scene, list[_Step]]:
-        for key in [key for key in self._kept if key not in self._used][:-_SPARE_RESULTS]:
-            del self._kept[key]
-        self._used.clear()
         scene = self._erased(recipe.edits, progress)
         edits = [edit for edit in recipe.edits if edit.is_active and edit.effect != "erase"]
         edits.sort(key=lambda edit: edit.effect == "cut_out")
         return scene, [_Step(edit, matte) for edit in edits if (matte := self._matte(scene, edit))]
 
     def _erased(self, edits: tuple[Edit, ...], progress: Progress) -> Scene:
+        self._room = max(self._room, _SPARE_RESULTS + _RESULTS_AN_EDIT * len(edits))
         scene = self._scene
         for edit in edits:
             if edit.enabled and edit.effect == "erase" and self._finds(scene, edit):
@@ -143,7 +143,7 @@ class Renderer:
 
     def _without(self, scene: Scene, edit: Edit, progress: Progress) -> Scene:
         return self._keep(
-            (scene, "erased", matte_key(edit)), lambda: erased(matte_for(scene, edit, None), progress)
+            (scene, "erased", matte_key(edit)), lambda: erased(matte_for(scene, edit), progress)
         )
 
     def _finds(self, scene: Scene, edit: Edit) -> bool:
@@ -154,12 +154,10 @@ class Renderer:
     def _matte(self, scene: Scene, edit: Edit) -> Matte | None:
         if not self._finds(scene, edit):
             return None
-        soft = None
-        if EFFECTS[edit.effect].feathers:
-            splits = [stroke for stroke in edit.target.strokes if stroke.kind == "split"]
-            plain = edit.target.changed(inverted=False, strokes=splits)
-            soft = self._keep((scene, "soft", plain), lambda: soft_region(scene, plain))
-        return self._keep((scene, matte_key(edit)), lambda: matte_for(scene, edit, soft))
+        return self._keep((scene, matte_key(edit)), lambda: matte_for(scene, edit, self._softened))
+
+    def _softened(self, scene: Scene, target: Target) -> Mask:
+        return self._keep((scene, "soft", target), lambda: soft_region(scene, target))
 
     def _stage(self, step: _Step, light: Floats, frame: Frame, old: _Stage | None) -> _Stage:
         if old and old.layer.light is light and old.step.matte is step.matte:
@@ -178,7 +176,8 @@ class Renderer:
         if key not in self._kept:
             self._kept[key] = make()
         self._kept.move_to_end(key)
-        self._used.add(key)
+        while len(self._kept) > self._room:
+            self._kept.popitem(last=False)
         return self._kept[key]
 
 
@@ -202,26 +201,23 @@ def _framed(scene: Scene, box: Box, size: Size, reach: float) -> tuple[Frame, Bo
 
 def _light_in(scene: Scene, frame: Frame) -> Floats:
     """Shrunk in linear light, as the mattes are, so that a border stays the mix of its two sides."""
-    (height, width), pixels = frame.box.shape, scene.photo.pixels[frame.box.slices]
-    if frame.size == (height, width):
-        return scene.space.decoded(pixels)
-    narrow = np.empty((height, frame.size[1], 3), np.float32)
+    pixels, width = scene.photo.pixels[frame.box.slices], frame.size[1]
+    narrow = np.empty((len(pixels), width, 3), np.float32)
 
     def squeeze(strip: Box) -> None:
-        light = scene.space.decoded(pixels[strip.slices])
-        narrow[strip.slices[0]] = cv2.resize(light, (frame.size[1], len(light)), interpolation=cv2.INTER_AREA)
+        narrow[strip.slices[0]] = averaged(scene.space.decoded(pixels[strip.slices]), (strip.shape[0], width))
 
     in_strips(squeeze, size_of(pixels))
-    return np.asarray(cv2.resize(narrow, frame.size[::-1], interpolation=cv2.INTER_AREA), np.float32)
+    return averaged(narrow, frame.size)
 
 
-def _alpha(scene: Scene, steps: list[_Step], frame: Frame, opaque: int) -> NDArray | None:
+def _alpha(scene: Scene, cuts: tuple[Matte, ...], frame: Frame, type_: type) -> NDArray | None:
     """The photo's own alpha, less what is cut away."""
-    parts = [~matte.opacity for edit, matte in steps if edit.effect == "cut_out"]
+    parts: list[NDArray] = [~cut.opacity for cut in cuts]
     parts += [] if scene.photo.alpha is None else [scene.photo.alpha]
     if not parts:
         return None
-    alpha = np.full(frame.size, opaque, np.float32)
+    alpha = np.full(frame.size, np.iinfo(type_).max, np.float32)
     for part in parts:
         alpha *= frame.fitted(np.ascontiguousarray(part)) / np.float32(np.iinfo(part.dtype).max)
-    return np.rint(alpha)
+    return np.rint(alpha).astype(type_)

@@ -11,7 +11,7 @@ from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.edits.fields import cells_under
 from scenebrush.edits.kinds import Kinds, kind_of
-from scenebrush.edits.light import Space
+from scenebrush.edits.light import Space, averaged
 from scenebrush.edits.recipe import Target
 from scenebrush.edits.selection import having, labelled_region
 from scenebrush.images import Photo
@@ -63,5 +63,4 @@ class Scene:
         padded = (
             cv2.copyMakeBorder(area, 0, below, 0, beside, cv2.BORDER_REPLICATE) if below or beside else area
         )
-        size = padded.shape[1] // self.step, padded.shape[0] // self.step
-        return np.asarray(cv2.resize(padded, size, interpolation=cv2.INTER_AREA), np.uint8)
+        return averaged(padded, cells_under(self.box, self.step).shape)

@@ -1,6 +1,7 @@
 """Putting the sky of another photo in."""
 
 from functools import lru_cache
+from math import ceil
 from pathlib import Path
 
 import cv2
@@ -15,25 +16,32 @@ from scenebrush.images import read_photo
 from scenebrush.projects.stamps import stamp
 from scenebrush.scaling import resize_image, size_within
 
-_ROUGH = 0.035  # The step in lightness between neighbours, on a thumbnail, that clouds rarely make
+_ROUGH = 0.06  # The range of lightness round a pixel of a thumbnail that clouds rarely reach
 _LEAST_SKY = 0.15
+_LONGEST_SIDE = 8000
+_STRETCH = 1.5  # Clouds may be made this much taller before the sky is cropped at the sides.
 
 
-def replace_sky(layer: Layer, photo: str, amount: float, stops: float, zoom: float, shift: float) -> Change:
-    """The new sky keeps its proportions, covers the old, and has its horizon where the old one ends."""
-    levels, space = _sky_of(Path(photo), stamp(Path(photo)))
-    width, horizon = layer.matte.scene.box.right, layer.matte.bulk.bottom
-    sky = levels[0]
-    scale = min(sky.shape[1] / width, sky.shape[0] / horizon) * 100 / zoom
-    sky = levels[int(np.clip(np.log2(scale / layer.frame.scale), 0, len(levels) - 1))]
-    scale *= sky.shape[1] / levels[0].shape[1]
-    left = (sky.shape[1] - scale * width) * (0.5 + shift / 200)
+def replace_sky(
+    layer: Layer, photo: str, amount: float, stops: float, zoom: float, shift: float, horizon: float
+) -> Change:
+    """The other photo's sky covers the old one, and ends where the old one does."""
+    levels, space, share = _sky_of(Path(photo), stamp(Path(photo)))
+    share = float(np.interp(horizon, [-100, 0, 100], [0.05, share, 1]))
+    width, bottom = layer.matte.scene.box.right, layer.matte.bulk.bottom
+    down = share * len(levels[0]) / bottom
+    across = min(levels[0].shape[1] / width, _STRETCH * down) * 100 / zoom
+    down = min(down * 100 / zoom, across)
+    sky = levels[int(np.clip(np.log2(across / layer.frame.scale), 0, len(levels) - 1))]
+    across, down = (step * len(sky) / len(levels[0]) for step in (across, down))
+    left = (sky.shape[1] - across * width) * (0.5 + shift / 200)
     matrix = layer.space.from_srgb @ space.to_srgb
 
     def change(light: Floats, part: Box) -> Floats:
-        xs = left + scale * layer.frame.columns(part) - 0.5
-        ys = len(sky) + scale * (layer.frame.rows(part) - horizon) - 0.5
-        new = exposed(mixed(_sampled(sky, xs, ys), matrix), np.float32(2**stops))
+        xs = left + across * layer.frame.columns(part) - 0.5
+        ys = share * len(sky) + down * (layer.frame.rows(part) - bottom) - 0.5
+        new = _sampled(sky[: ceil(share * len(sky))], xs, ys)
+        new = exposed(mixed(new, matrix), np.float32(2**stops))
         return np.asarray(cv2.addWeighted(new, amount / 100, light, 1 - amount / 100, 0), np.float32)
 
     return change
@@ -49,24 +57,22 @@ def _sampled(sky: Floats, xs: np.ndarray, ys: np.ndarray) -> Floats:
 
 
 @lru_cache(maxsize=1)
-def _sky_of(path: Path, version: object) -> tuple[list[Floats], Space]:
-    """The light of a photo above its skyline, at full size and then halved again and again."""
+def _sky_of(path: Path, version: object) -> tuple[list[Floats], Space, float]:
+    """A photo's light, halved again and again; its colour space; and the sky's share of its height."""
     photo = read_photo(path)
     space = Space.of(photo)
-    thumbnail = resize_image(photo.pixels, size_within(60_000, photo.pixels.shape))
-    rows = round(_sky_share(space.decoded(thumbnail.clip(0, photo.white))) * len(photo.pixels))
-    levels = [space.decoded(photo.pixels[: max(rows, 1)])]
+    levels = [space.decoded(photo.pixels, ceil(max(photo.pixels.shape) / _LONGEST_SIDE))]
     while min(levels[-1].shape[:2]) >= 64:
         levels.append(resize_image(levels[-1], (levels[-1].shape[0] // 2, levels[-1].shape[1] // 2)))
-    return levels, space
+    return levels, space, _sky_share(resize_image(levels[0], size_within(60_000, levels[0].shape)))
 
 
 def _sky_share(light: Floats) -> float:
-    """How much of the height is above the first thing that is sharp, dark and joined to the bottom."""
-    lightness = roots(light).mean(axis=2)
-    steps = cv2.morphologyEx(blurred(lightness, 0.7), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    land = (steps > 2 * _ROUGH) | (lightness < 0.5 * np.median(lightness[: len(light) // 5 + 1]))
-    land[-1] = True
-    parts = cv2.connectedComponents(land.view(np.uint8))[1]
-    top = np.flatnonzero((parts == parts[-1, 0]).any(axis=1))[0]
-    return 1.0 if top == len(light) - 1 else max((top - 2) / len(light), _LEAST_SKY)
+    """How much of the height is above the land, which makes stronger edges in blue than clouds do."""
+    blue = blurred(roots(light[..., 2]), 0.7)
+    rough = cv2.morphologyEx(blue, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _ROUGH
+    _, parts, boxes, _ = cv2.connectedComponentsWithStats(rough.view(np.uint8))
+    bottoms = boxes[:, cv2.CC_STAT_TOP] + boxes[:, cv2.CC_STAT_HEIGHT]
+    large = (boxes[:, cv2.CC_STAT_WIDTH] > 0.4 * blue.shape[1]) & (bottoms > 0.3 * len(blue))
+    rows = np.flatnonzero((rough & large[parts]).mean(axis=1) > 0.02)
+    return max((rows[0] - 4) / len(blue), _LEAST_SKY) if len(rows) else 1.0

@@ -51,11 +51,13 @@ def capture_tags(exif: PIL.Image.Exif, location: bool) -> PIL.Image.Exif:
     return kept
 
 
-def exported_exif(original: bytes | None, size: tuple[int, int], location: bool) -> bytes:
+def exported_exif(
+    original: bytes | None, size: tuple[int, int], location: bool, software: str = SOFTWARE
+) -> bytes:
     exif = PIL.Image.Exif()
     exif.load(original or b"")
     kept = capture_tags(exif, location)
-    kept[Tag.Software] = SOFTWARE
+    kept[Tag.Software] = software
     if IFD.Exif in kept:
         kept[IFD.Exif] |= {Tag.ExifImageHeight: size[0], Tag.ExifImageWidth: size[1]}
     return kept.tobytes()
