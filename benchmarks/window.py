@@ -116,6 +116,37 @@ def frames(driver: Driver, when: str) -> None:
         report(f"{name}, 95th-percentile frame{when}", seconds, 95)
 
 
+def edits(driver: Driver, ticks: list[float]) -> None:
+    """Three edits on the photo's largest classes, and the slider of the first, which redraws them all."""
+    import numpy as np
+    from PySide6.QtTest import QTest
+
+    from scenebrush.edits import Target
+
+    session, commands = driver.session, driver.window.commands
+    largest = np.bincount(session.photo.work.labels[::16, ::16].ravel()).argsort()[::-1][:3].tolist()
+    ticks.clear()
+    commands["edit_mode"].trigger()
+    for effect, label in zip(("exposure", "saturation", "contrast"), largest, strict=True):
+        session.editing.add(effect, Target.of(session.classes, [label]))
+    session.editing.select(0)
+    slider = driver.window.edits_panel.sliders.sliders["stops"]
+    for when in ("", ", at 100%"):
+        driver.wait(lambda: not session.previews.settled or session.autosave.unsaved)
+        slider.setSliderDown(True)
+        moves = [partial(slider.setSliderPosition, position) for position in range(40, 100, 2)]
+        seconds = [driver.timed(move, lambda: session.previews.busy) for move in moves]
+        slider.setSliderDown(False)
+        report(f"Edit slider to preview, three edits, median{when}", seconds, 50)
+        report(f"Edit slider to preview, 95th percentile{when}", seconds, 95)
+        commands["actual_size"].trigger()
+    driver.canvas.fit()
+    hovers = [driver.timed(partial(QTest.mouseMove, driver.canvas, driver.spot(step))) for step in range(60)]
+    report("Hover in edit mode, 95th-percentile frame", hovers, 95)
+    report("Longest stall in edit mode", [later - tick for tick, later in itertools.pairwise(ticks)])
+    commands["label_mode"].trigger()
+
+
 def speed(folder: Path, started: float) -> None:
     from PySide6.QtCore import Qt, QTimer
 
@@ -156,6 +187,8 @@ def speed(folder: Path, started: float) -> None:
         report(f"{what} with its prediction, prefetched", moves, 50)
     driver.wait(lambda: session.autosave.unsaved)
     report("Longest stall of the event loop", [later - tick for tick, later in itertools.pairwise(ticks)])
+
+    edits(driver, ticks)
 
     ticks.clear()
     for fill in (

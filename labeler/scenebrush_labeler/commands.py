@@ -23,7 +23,8 @@ class Spec(NamedTuple):
     """Whether holding the key does it again and again."""
 
 
-Table = dict[str, list[dict[str, Spec]]]
+Group = dict[str, Spec]
+Table = dict[str, list[Group]]
 """For each menu, its groups of actions by name. A menu whose title has no `&` is only for its keys."""
 
 

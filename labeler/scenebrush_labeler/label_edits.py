@@ -1,4 +1,4 @@
-"""The things that can be done to a photo's labels.
+"""The things that can be done to a photo's labels, and to the recipe that depends on them.
 
 An edit acts twice. `apply` changes the window's own layers at once, so that it shows and is saved whatever
 the worker is doing. `infer` then lets the engine work out what follows from it.
@@ -19,7 +19,7 @@ from scenebrush.evidence import Click
 from scenebrush.projects import IGNORED, LAYERS, Review, Work
 
 if TYPE_CHECKING:
-    from scenebrush import Segmentation
+    from scenebrush import Recipe, Segmentation
 
 NOWHERE = Box(0, 0, 0, 0)
 TILE = 256
@@ -81,6 +81,19 @@ class Assign(PixelEdit):
 
     def infer(self, segmentation: Segmentation) -> Box:
         return segmentation.click(self.x, self.y, self.label, self.view)
+
+
+@dataclass(frozen=True)
+class Enclose(LabelEdit):
+    """A dragged box that says "the thing in here is class `label`". The worker adds a click on that thing."""
+
+    box: Box
+    label: int
+    view: Box | None = None
+    kept: frozenset[int] = frozenset()
+
+    def infer(self, segmentation: Segmentation) -> Box:
+        return segmentation.select_box(self.box, self.label, self.view)
 
 
 @dataclass(frozen=True)
@@ -265,3 +278,15 @@ class Accept(LabelEdit):
             labels = np.where(among(labels, self.unseen), work.evidence.truth(), labels)
         np.maximum(np.invert(work.ignored, out=base), labels, out=base)  # an ignored 0 inverts to 255
         work.review = Review.DONE
+
+
+@dataclass(frozen=True)
+class SetRecipe(LabelEdit):
+    """Replace the edits to the photo itself. One history holds both, so Undo means the same everywhere."""
+
+    spreads = False
+
+    recipe: Recipe
+
+    def apply(self, work: Work) -> None:
+        work.recipe = self.recipe if self.recipe.edits else None

@@ -5,6 +5,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import platformdirs
+
 from scenebrush.datasets import ClassList
 from scenebrush.errors import ScenebrushError
 from scenebrush.projects import data_folder
@@ -15,6 +17,8 @@ _SHIPPED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parents[1
 RESOURCES = _SHIPPED / "resources"
 SAMPLES = _SHIPPED / "sample_data"
 STARTER_MODEL = RESOURCES / "starter.model"
+PRETRAINED_STARTER = RESOURCES / "starter-pretrained.model"
+STARTERS = (STARTER_MODEL, PRETRAINED_STARTER)
 STARTER_KEY = "starter/"
 
 
@@ -26,6 +30,17 @@ def starter_classes() -> ClassList:
 def with_starter_keys(classes: ClassList) -> ClassList:
     """With keys that tie them to the starter model's classes of the same names, even once renamed."""
     return ClassList(replace(each, key=STARTER_KEY + each.name) for each in classes)
+
+
+def results_folder(source: Path) -> Path:
+    """Where to offer to save what is made from a photo or folder: beside it, unless that is out of sight."""
+    hidden = source.is_relative_to(data_folder().resolve())
+    return platformdirs.user_pictures_path() if hidden else source.parent
+
+
+def videos_folder() -> Path:
+    """Holds a folder of frames for each video that has been opened."""
+    return data_folder() / "videos"
 
 
 def writable_samples() -> Path:

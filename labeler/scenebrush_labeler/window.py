@@ -3,34 +3,40 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QWidget
 
 from scenebrush.errors import ScenebrushError
+from scenebrush.pretrained.networks import use_folder
 from scenebrush.projects import Project
+from scenebrush.video import is_video
 from scenebrush_labeler import desktop
-from scenebrush_labeler.actions import action_table
+from scenebrush_labeler.actions.table import action_table
 from scenebrush_labeler.canvas.canvas import Canvas
 from scenebrush_labeler.canvas.controls import Controls
 from scenebrush_labeler.commands import Commands
-from scenebrush_labeler.dialogs import files
+from scenebrush_labeler.dialogs import files, videos
 from scenebrush_labeler.dialogs.busy import BusyDialog
+from scenebrush_labeler.dialogs.region_menu import RegionMenu
 from scenebrush_labeler.locations import writable_samples
 from scenebrush_labeler.panels.classes import ClassesPanel
+from scenebrush_labeler.panels.edits import EditsPanel
 from scenebrush_labeler.panels.layers import LayersPanel
 from scenebrush_labeler.panels.model import ModelPanel
 from scenebrush_labeler.panels.notice import Notice
-from scenebrush_labeler.panels.parts import for_mouse
+from scenebrush_labeler.panels.parts import menu_text
 from scenebrush_labeler.panels.photos import PhotosPanel
 from scenebrush_labeler.panels.quality import QualityPanel
+from scenebrush_labeler.panels.side import Side
 from scenebrush_labeler.panels.status import StatusLine
-from scenebrush_labeler.panels.toolbar import ToolBar
+from scenebrush_labeler.panels.toolbar import EDITING, LABELLING, ToolBar
 from scenebrush_labeler.responsiveness import favour_the_event_loop
 from scenebrush_labeler.state.advisor import Advisor
 from scenebrush_labeler.state.background import ignore
 from scenebrush_labeler.state.library import read_project
 from scenebrush_labeler.state.preferences import Preferences
+from scenebrush_labeler.state.search import Search
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.state.workers import Workers
 from scenebrush_labeler.theme import THEMES, apply_theme
@@ -38,11 +44,11 @@ from scenebrush_labeler.tools.toolbox import Toolbox
 from scenebrush_labeler.workers.assistant import Assistant
 
 PANEL_WIDTHS = (204, 916, 246)
-SIDE_HEIGHTS = (420, 250)
+SEARCH_ROOM = 2
 LABEL_FILES = (".zip", ".json", ".yaml")
 HINT = (
     "Choose a class on the right and click what should have it, or paint a few strokes with B. The model "
-    "labels the rest. Enter accepts the photo and goes on; F1 lists the keys."
+    "labels the rest. Enter accepts the photo and goes on. To change the photo itself, choose Edit photo."
 )
 
 
@@ -55,7 +61,11 @@ class MainWindow(QMainWindow):
         self.theme = self.preferences.text("theme", THEMES[0])
         apply_theme(self.theme)
         self.session = session = Session(workers)
+        if folder := self.preferences.text("networks"):
+            use_folder(folder)
+        session.pretrained.switch(self.preferences.text("pretrained") == "on")
         self.advisor = Advisor(session)
+        self.search = Search(session)
         self.toolbox = Toolbox(session)
         self.canvas = Canvas(session, self.toolbox)
         self.commands = commands = Commands(self, action_table(self), self.preferences)
@@ -68,6 +78,8 @@ class MainWindow(QMainWindow):
         self.model_panel = ModelPanel(session.learning, commands)
         self.layers_panel = LayersPanel(session.layers, commands)
         self.quality_panel = QualityPanel(session, self.advisor, commands)
+        self.edits_panel = EditsPanel(session, commands)
+        self.region_menu = RegionMenu(self, session, self.toolbox)
         self.recent = QMenu("Open recent", self)
         commands.menus["&File"].insertMenu(commands["open_samples"], self.recent)
         self._selected: Path | None = None
@@ -78,13 +90,15 @@ class MainWindow(QMainWindow):
             self.show_hint()
         favour_the_event_loop()
 
-    def open(self, path: Path) -> None:
-        """Open a photo or folder in the background. If that fails, the open project stays."""
+    def open(self, path: Path, remark: str = "") -> None:
+        """Open a photo, video or folder in the background. If that fails, the open project stays."""
         if path.is_file() and path.suffix.lower() in LABEL_FILES:
             files.import_labels(self, path)
+        elif is_video(path):
+            QTimer.singleShot(0, self, partial(videos.open_video, self, path))  # after a drop, or the launch
         elif self._finish():
             self.session.library.loader.run(
-                partial(read_project, path), self._take, partial(self._refuse, path)
+                partial(read_project, path), partial(self._take, remark), partial(self._refuse, path)
             )
 
     def open_samples(self) -> None:
@@ -110,7 +124,8 @@ class MainWindow(QMainWindow):
         self.hint.tell(HINT)
 
     def measure(self) -> None:
-        self._tabs.setCurrentWidget(self.quality_panel)
+        self.session.editing.set_on(False)
+        self._side.tabs.setCurrentWidget(self.quality_panel)
         self.advisor.measure()
 
     def install_entry(self) -> None:
@@ -140,22 +155,21 @@ class MainWindow(QMainWindow):
         self.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def _arrange(self) -> None:
-        self._tabs = for_mouse(QTabWidget(documentMode=True), "Panels")
-        self._tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for panel in (self.model_panel, self.layers_panel, self.quality_panel):
-            self._tabs.addTab(panel, panel.accessibleName())
-        side, across = QSplitter(Qt.Orientation.Vertical), QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
-        side.addWidget(self.classes_panel)
-        side.addWidget(self._tabs)
-        side.setStretchFactor(0, 1)
-        side.setSizes(list(SIDE_HEIGHTS))
+        tabs: list[QWidget] = [self.model_panel, self.layers_panel, self.quality_panel]
+        side = self._side = Side(
+            self.session.editing, self.toolbox, self.classes_panel, self.edits_panel, tabs
+        )
+        across = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
         for widget in (self.photos_panel, self.canvas, side):
             across.addWidget(widget)
         across.setStretchFactor(1, 1)
         across.setCollapsible(1, False)
         across.setSizes(list(PANEL_WIDTHS))
         self.setCentralWidget(across)
-        self.addToolBar(ToolBar(self.commands, self.toolbox))
+        self._toolbars = [ToolBar(self.commands, self.toolbox, layout) for layout in (LABELLING, EDITING)]
+        for toolbar in self._toolbars:
+            self.addToolBar(toolbar)
+        self._toolbars[1].hide()
         self.setStatusBar(self.status)
         self._splitters = {"side": side, "across": across}
         for name, splitter in self._splitters.items():
@@ -171,6 +185,11 @@ class MainWindow(QMainWindow):
         self.advisor.doubt_found.connect(self.canvas.show_doubt)
         self.recent.aboutToShow.connect(self._list_recent)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._repaint_theme)
+        self.search.changed.connect(lambda: self.canvas.show_search_map(self.search.map))
+        self.search.toggled.connect(lambda: self.canvas.fit(SEARCH_ROOM if self.search.on else 1))
+        session.selection.menu_wanted.connect(self._open_region_menu)
+        session.editing.mode_changed.connect(self._show_mode)
+        session.pretrained.switched.connect(lambda on: self.preferences.setValue("pretrained", "on" * on))
         session.notice.connect(self.notice.tell)
         library.selected.connect(self._show_selection)
         library.edited.connect(self.hint.hide)
@@ -181,6 +200,10 @@ class MainWindow(QMainWindow):
             session.layers.changed,
             session.learning.changed,
             session.queue.changed,
+            session.editing.changed,
+            session.selection.changed,
+            session.pretrained.changed,
+            self.search.toggled,
             library.selected,
             library.photo_changed,
             library.reviews_changed,
@@ -189,12 +212,14 @@ class MainWindow(QMainWindow):
         ):
             signal.connect(self._refresh_commands)
 
-    def _take(self, project: Project) -> None:
+    def _take(self, remark: str, project: Project) -> None:
         if self._finish():
             self.session.open(project, Path(self.preferences.text("photo")))
         if project is self.session.project:
             self.preferences.add_recent(project.source)
-            if not project.has_store:
+            if remark:
+                self.notice.tell(remark)
+            elif not project.has_store:
                 self._offer_import(project.source, project)
 
     def _refuse(self, path: Path, error: Exception) -> None:
@@ -225,7 +250,7 @@ class MainWindow(QMainWindow):
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in self.preferences.recent:
-            action = self.recent.addAction(str(path).replace("&", "&&"))
+            action = self.recent.addAction(menu_text(str(path)))
             action.triggered.connect(lambda *_, path=path: self.open(path))
 
     def _show_selection(self) -> None:
@@ -237,6 +262,17 @@ class MainWindow(QMainWindow):
         self._selected = photo
         self.setWindowTitle(" - ".join(dict.fromkeys([photo.name, source.name, "Scenebrush"])))
         self.preferences.setValue("photo", str(photo))
+
+    def _show_mode(self) -> None:
+        on = self.session.editing.on
+        self._toolbars[not on].hide()
+        self._toolbars[on].show()
+        self.hint.hide()
+
+    def _open_region_menu(self, x: int, y: int) -> None:
+        self.region_menu.open_at(
+            x, y, self.canvas.mapToGlobal(self.canvas.to_widget(x + 0.5, y + 0.5).toPoint())
+        )
 
     def _repaint_theme(self) -> None:
         apply_theme(self.theme)

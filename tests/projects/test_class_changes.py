@@ -9,7 +9,8 @@ import PIL.Image
 import pytest
 
 from scenebrush import Box, Cancelled, Click, Dataset, Project, ScenebrushError, read_mask
-from scenebrush.projects import Kind, change_classes, revert
+from scenebrush.edits import Edit, Recipe, Target
+from scenebrush.projects import Kind, change_classes, revert, with_present_classes
 from scenebrush.projects.class_changes import edited, without
 
 SHAPE = (2, 4)
@@ -132,3 +133,25 @@ def test_stopping_at_any_rename_leaves_the_old_project_or_the_new(project, tmp_p
     after = state(project.source)
     outcomes = [[before, after].index(state(copy)) for copy in copies]
     assert outcomes == sorted(outcomes) and outcomes.count(0) > 5 and outcomes.count(1) > 5
+
+
+def test_a_stored_recipe_follows_renames_and_merges_and_their_undoing(project):
+    def target():
+        reopened = Project.open(project.source)
+        recipe = reopened.load(project.source / "a.png", SHAPE).recipe
+        target = with_present_classes(recipe, reopened).edits[0].target
+        return target.classes, target.ids(reopened.classes)
+
+    work = project.load(project.source / "a.png", SHAPE)
+    work.recipe = Recipe(edits=[Edit(effect="exposure", target=Target.of(project.classes, [0]))])
+    project.save(project.source / "a.png", work)
+    change_classes(project, edited(project.classes, 0, name="w"))
+    assert target() == (("w",), [0])
+    first = change_classes(project, without(project.classes, 0), merged={0: 2})
+    assert target() == (("z",), [1])
+    second = change_classes(project, without(project.classes, 1), merged={1: 0})
+    assert target() == (("y",), [0])
+    for change in (second, first):
+        revert(project, change)
+    change_classes(project, without(project.classes, 0))
+    assert target()[1] == []

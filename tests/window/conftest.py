@@ -41,11 +41,13 @@ def folder(tmp_path, make_folder):
 
 
 @pytest.fixture(scope="session")
-def workers(qapp):
+def workers(qapp, tmp_path_factory):
     """Shared by the tests, since each start loads the engine."""
-    workers = Workers()
-    yield workers
-    workers.close()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SCENEBRUSH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        workers = Workers()
+        yield workers
+        workers.close()
 
 
 class User:
@@ -104,6 +106,8 @@ class User:
                     or session.autosave.disk.jobs
                     or session.learning.job
                     or session.library.scanner.jobs
+                    or session.pretrained.busy
+                    or (session.editing.on and not session.previews.settled)
                 )
             )
         )
@@ -150,6 +154,30 @@ class User:
         self.paint(1, (10, 65), (110, 65))
         self.paint(2, (76, 26), (94, 44))
 
+    def hover(self, x, y):
+        self.mouse(QEvent.Type.MouseMove, self.canvas.to_widget(x + 0.5, y + 0.5), Qt.MouseButton.NoButton)
+
+    def menu_at(self, x, y):
+        self.run("select")
+        self.drag((x, y))
+        assert self.window.region_menu.isVisible()
+        return self.window.region_menu
+
+    def choose(self, x, y, *path):
+        """From the menu of the region there."""
+        menu = self.menu_at(x, y)
+        for text in path:
+            action = next(each for each in menu.actions() if each.text() == text)
+            menu = action.menu()
+        self.window.region_menu.hide()
+        with self.qtbot.waitActive(self.window):  # off screen, a popup leaves no window active
+            self.window.activateWindow()
+        action.trigger()
+        self.wait()
+
+    def dialog(self, kind):
+        return next(each for each in self.window.findChildren(kind) if each.isVisible())
+
     def erase(self, *pixels):
         self.key("e")
         self.drag(*pixels)
@@ -160,6 +188,17 @@ def user(qtbot, workers):
     user = User(qtbot, workers)
     yield user
     user.quit()
+
+
+@pytest.fixture
+def labelled(folder):
+    """Each photo has its mask, and the classes are called sky, grass and cow."""
+    (folder / "classes.txt").write_text("sky #0000ff\ngrass #00ff00\ncow #ff0000\n")
+    mask, dataset = np.zeros((80, 120), np.uint8), Dataset.open(folder)
+    mask[40:], mask[20:50, 70:100] = 1, 2
+    for photo in dataset.photos:
+        dataset.write_mask(photo, mask)
+    return folder
 
 
 @pytest.fixture

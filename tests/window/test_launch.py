@@ -65,7 +65,7 @@ def test_the_window_loads_no_kernels_and_its_workers_die_with_it(tmp_path, folde
         from scenebrush_labeler.window import MainWindow
 
         def die(*_):
-            print(sorted({{"numba", "maxflow", "sklearn"}} & set(sys.modules)), flush=True)
+            print(sorted({{"numba", "maxflow", "sklearn", "torch"}} & set(sys.modules)), flush=True)
             os.kill(os.getpid(), signal.SIGKILL)
 
         application = QApplication()

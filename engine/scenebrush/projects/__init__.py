@@ -3,6 +3,7 @@
 from scenebrush.projects.class_changes import ClassChange, change_classes, forget_changes, revert
 from scenebrush.projects.completing import predictor
 from scenebrush.projects.project import Project, data_folder
+from scenebrush.projects.recipes import with_present_classes
 from scenebrush.projects.records import Kind
 from scenebrush.projects.stamps import fingerprint
 from scenebrush.projects.work import CLASS_LAYERS, IGNORED, LAYERS, Review, Work
@@ -22,4 +23,5 @@ __all__ = [
     "forget_changes",
     "predictor",
     "revert",
+    "with_present_classes",
 ]

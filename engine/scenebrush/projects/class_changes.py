@@ -92,11 +92,22 @@ def _apply(
     rewrites = not same or bool(reverted and reverted.originals.exists())
     originals = project.store / "undo" / secrets.token_hex(4)
     change = ClassChange(old, dict(project.kinds), forward, backward, rewrites, originals)
-    with project.changing_classes(classes, kinds) as draft:
+    with project.changing_classes(classes, kinds, _merges(project, classes, forward)) as draft:
         jobs = list(_Rewriter(project, classes, change, reverted, draft).jobs()) if rewrites else []
         for job in counted(jobs, "Rewriting labels", len(jobs), progress):
             job()
     return change
+
+
+def _merges(project: Project, classes: ClassList, forward: Mask) -> dict[str, str]:
+    """`Project.merged` after the change."""
+    merged = project.merged | {
+        each.key: classes[heir].key
+        for each, heir in zip(project.classes, forward, strict=False)
+        if heir != UNLABELLED
+    }
+    keys = {each.key for each in classes}
+    return {key: heir for key, heir in merged.items() if key not in keys}
 
 
 @dataclass

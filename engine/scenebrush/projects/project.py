@@ -48,6 +48,12 @@ class Project:
         """The names, within the dataset, of the photos that the user wants to come back to."""
         self.kinds = {each.key: each.kind for each in self._settings.classes.values() if each.kind}
         """By class key, where the user has chosen one."""
+        self.merged = self._settings.merged
+        """For the key of each class that was merged away, the key of the class that it joined."""
+        self.sequence = self._settings.sequence
+        """Whether the photos are the frames of a video."""
+        self.tags, self.suggested_tags = self._settings.tags, self._settings.suggested_tags
+        """The user's tags and a tagger's, by the photo's name. Replace them rather than change them."""
         if home != source and (home / "classes.txt").exists():
             dataset = replace(dataset, classes=ClassList.read(home / "classes.txt"))
         self._dataset = replace(dataset, masks=home / "masks")
@@ -102,9 +108,12 @@ class Project:
         )
 
     @contextmanager
-    def changing_classes(self, classes: ClassList, kinds: dict[str, Kind]) -> Iterator[Path]:
+    def changing_classes(
+        self, classes: ClassList, kinds: dict[str, Kind], merged: dict[str, str]
+    ) -> Iterator[Path]:
         """Yield a folder laid out like `home`. Its files and the classes take effect as one step."""
         legend, settings = self.home / "classes.txt", self._new_settings(classes, kinds)
+        settings.merged = merged
         if stamp(legend) != self._stamps[legend]:
             raise ScenebrushError(f"Another program has changed {legend}. Open the project again.")
         with journal.drafted(self.home) as draft:
@@ -118,6 +127,7 @@ class Project:
             self.unlock()
             raise
         self._settings, self.kinds, self._saved_legend = settings, kinds, _legend(classes)
+        self.merged = merged
         self._stamps |= {path: stamp(path) for path in (legend, self.store / "project.json")}
         self.set_classes(classes)
 
@@ -226,6 +236,11 @@ class Project:
             each.name: ClassRecord(key=each.key, kind=kinds.get(each.key)) for each in classes
         }
         settings.flagged, settings.learned_from = sorted(self.flagged), self.learned_from
+        settings.sequence, settings.tags, settings.suggested_tags = (
+            self.sequence,
+            self.tags,
+            self.suggested_tags,
+        )
         return settings
 
     def _work_name(self, photo: Path) -> str:

@@ -60,3 +60,7 @@ class Settings(Record):
     classes: dict[str, ClassRecord] = {}
     flagged: list[str] = []
     learned_from: str = ""
+    merged: dict[str, str] = {}
+    sequence: bool = False
+    tags: dict[str, str] = {}
+    suggested_tags: dict[str, str] = {}

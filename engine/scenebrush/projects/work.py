@@ -1,24 +1,31 @@
 """The work done on one photo, and the file that keeps it."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 
+import scenebrush
 from scenebrush.arrays import UNLABELLED, Box, Mask, blank_mask
 from scenebrush.atomic import atomic_write
 from scenebrush.errors import ScenebrushError
 from scenebrush.evidence import Click, Evidence
 from scenebrush.projects.records import FORMAT, Record, damaged
 
+if TYPE_CHECKING:
+    from scenebrush.edits import Recipe
+
 CLASS_LAYERS = ("base", "strokes", "labels")
 LAYERS = (*CLASS_LAYERS, "ignored")
+_RECIPE = "recipe.json"
 IGNORED = 0
 """The value in the `ignored` layer of a pixel that is to stay out of the truth. The others are 255."""
 
@@ -38,6 +45,8 @@ class Work:
     labels: Mask
     ignored: Mask
     review: Review = Review.UNTOUCHED
+    recipe: Recipe | None = None
+    """The edits to the photo itself, if there are any."""
 
     @classmethod
     def empty(cls, shape: tuple[int, ...]) -> Self:
@@ -52,11 +61,12 @@ class Work:
         layers = (self.evidence.base, self.evidence.strokes, self.labels, self.ignored)
         return dict(zip(LAYERS, layers, strict=True))
 
-    def copy(self) -> "Work":
-        return Work(self.evidence.copy(), self.labels.copy(), self.ignored.copy(), self.review)
+    def copy(self) -> Work:
+        return Work(self.evidence.copy(), self.labels.copy(), self.ignored.copy(), self.review, self.recipe)
 
     def checksum(self) -> int:
         checksum = zlib.crc32(repr(self.evidence.clicks).encode())
+        checksum = zlib.crc32(self.recipe.to_bytes() if self.recipe else b"", checksum)
         for layer in self.layers.values():
             checksum = zlib.crc32(layer.data, checksum)
         return checksum
@@ -87,6 +97,8 @@ def write_work(path: Path, work: Work) -> None:
     )
     with atomic_write(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("work.json", header.to_bytes())
+        if work.recipe:
+            archive.writestr(_RECIPE, work.recipe.to_bytes())
         for name, layer in work.layers.items():
             if layer.min() != UNLABELLED:
                 archive.writestr(f"{name}.u8", np.ascontiguousarray(layer).reshape(-1).data)
@@ -107,13 +119,16 @@ def read_work(path: Path, shape: tuple[int, int] | None, class_count: int) -> Wo
                 f"now {shape[1]}x{shape[0]}. Put the earlier photo back, or move that file away."
             )
         base, strokes, labels, ignored = (_read_layer(archive, name, shape) for name in LAYERS)
+        recipe = (
+            scenebrush.Recipe.parse(archive.read(_RECIPE), path) if _RECIPE in archive.namelist() else None
+        )
     if not all(Box.whole(shape).holds(click.x, click.y) and click.label >= 0 for click in header.clicks):
         raise damaged(path, "a click is out of range")
     ids = [int((layer + np.uint8(1)).max()) - 1 for layer in (base, strokes, labels)]  # 255 wraps to 0
     highest = max(ids + [click.label for click in header.clicks])
     if highest >= max(class_count, 1):
         raise ScenebrushError(f"{path} uses class id {highest}, which is not in classes.txt. Add it again.")
-    return Work(Evidence(base, strokes, header.clicks), labels, ignored, header.review)
+    return Work(Evidence(base, strokes, header.clicks), labels, ignored, header.review, recipe)
 
 
 def _read_layer(archive: ZipFile, name: str, shape: tuple[int, int]) -> Mask:

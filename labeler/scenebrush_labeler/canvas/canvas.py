@@ -1,6 +1,7 @@
 """The widget that draws the photo, its labels and the marks over them."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 
 from numpy.typing import NDArray
@@ -11,13 +12,13 @@ from PySide6.QtWidgets import QWidget
 from scenebrush.arrays import Box
 from scenebrush.evidence import Click
 from scenebrush_labeler.canvas import marks
-from scenebrush_labeler.canvas.overlay import Overlay
-from scenebrush_labeler.canvas.render import adjusted, photo_pixels
+from scenebrush_labeler.canvas.composition import Composition
 from scenebrush_labeler.canvas.viewport import Viewport
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.tools.toolbox import Toolbox
 
 BACKDROP = QColor("#26282c")
+PLAIN, TRANSLUCENT = QImage.Format.Format_RGB888, QImage.Format.Format_RGBA8888_Premultiplied
 
 
 class Canvas(QWidget):
@@ -28,10 +29,10 @@ class Canvas(QWidget):
         self.viewport = Viewport()
         self._session = session
         self._toolbox = toolbox
-        self._overlay = Overlay(session.classes, session.layers.look)
+        self._picture = Composition(session, toolbox, self.viewport)
         self._shown: Path | None = None
         self._corners: list[tuple[int, int]] = []
-        self._bare = False
+        self._search_map: NDArray | None = None
         self._doubt: Box | None = None
         self._clicks: list[Click] = []
         self._outline: QRectF | None = None
@@ -39,13 +40,17 @@ class Canvas(QWidget):
         self.setMinimumSize(320, 240)
         session.project_changed.connect(self._show_photo)
         session.library.photo_changed.connect(self._show_photo)
-        session.classes_changed.connect(self._restyle)
-        session.layers.changed.connect(self._restyle)
+        self._picture.changed.connect(self.update)
+        self.view_changed.connect(self._share_view)
         session.corrector.beliefs_changed.connect(self._show_beliefs)
         session.labels_changed.connect(self._show_change)
 
     def set_bare(self, bare: bool) -> None:
-        self._bare = bare
+        self._picture.bare = bare
+        self.update()
+
+    def show_search_map(self, pixels: NDArray | None) -> None:
+        self._search_map = pixels
         self.update()
 
     def show_doubt(self, box: Box | None) -> None:
@@ -70,11 +75,17 @@ class Canvas(QWidget):
         same = next((at for at, (a, b) in enumerate(zip(old, corners, strict=False)) if a != b), None)
         start = max((min(len(old), len(corners)) if same is None else same) - 1, 0)
         if old != corners:
-            self._redraw(self._polygon(old[start:] + corners[start:]).boundingRect(), marks.CLICK_RADIUS + 3)
+            margin = marks.CLICK_RADIUS + 3 + self._brush_width / 2
+            self._redraw(self._polygon(old[start:] + corners[start:]).boundingRect(), margin)
 
-    def fit(self) -> None:
+    def fit(self, room: float | None = None) -> None:
+        """`room` is how many times the photo's size is to fit, from now on."""
+        self.viewport.room = room or self.viewport.room
         self.viewport.fit()
         self._moved()
+
+    def zoom_to(self, scale: float) -> None:
+        self.zoom(scale / self.viewport.scale)
 
     def zoom(self, factor: float, at: QPointF | None = None) -> None:
         middle = (self.viewport.width / 2, self.viewport.height / 2)
@@ -130,33 +141,38 @@ class Canvas(QWidget):
         if not all(area.shape):
             return
 
-        def draw(pixels: NDArray, layout: QImage.Format) -> None:
+        for pixels in self._picture.layers(photo, area, ratio):
+            layout = PLAIN if pixels.ndim == 3 else TRANSLUCENT
             image = QImage(pixels.data, area.shape[1], area.shape[0], pixels.strides[0], layout)
             image.setDevicePixelRatio(ratio)
             painter.drawImage(QPointF(area.left, area.top) / ratio, image)
 
-        look = self._session.layers.look
-        pixels = photo_pixels(photo.pyramid, self.viewport, area)
-        draw(adjusted(pixels, look.brightness, look.contrast), QImage.Format.Format_RGB888)
-        if self._bare:
-            return
-        layout = QImage.Format.Format_RGBA8888_Premultiplied
-        draw(self._overlay.labels(photo.work, self._toolbox.tool.stroke, self.viewport, area, ratio), layout)
-        if look.uncertainty and photo.beliefs:
-            draw(self._overlay.uncertainty(photo.work, photo.beliefs.entropy, self.viewport, area), layout)
-
     def _paint_marks(self, painter: QPainter) -> None:
-        if not self._bare:
+        whole = self._to_rect(Box.whole(self.viewport.shape))
+        if self._search_map is not None and not self._picture.bare:
+            marks.draw_search_map(painter, whole, self._search_map)
+        for cut in self._session.selection.cuts:
+            marks.draw_outline(painter, self._polygon(cut.points))
+        if self._picture.shows_labels:
             for click in self._clicks if self._session.layers.look.truth else ():
                 colour = QColor(*self._session.classes[click.label].colour)
                 marks.draw_click(painter, self._mark(click), colour, click.rejected)
             if self._doubt:
-                whole = self._to_rect(Box.whole(self.viewport.shape))
                 marks.draw_spotlight(painter, whole, self._to_rect(self._doubt))
-        if self._corners:
+        if self._corners and self._brush_width:
+            marks.draw_trail(painter, self._polygon(self._corners), self._brush_width)
+        elif self._corners:
             marks.draw_outline(painter, self._polygon(self._corners))
         if self._outline:
             marks.draw_brush(painter, self._outline.center(), self._outline.width() / 2)
+
+    @property
+    def _brush_width(self) -> float:
+        return self._toolbox.tool.size * self.viewport.scale / self.devicePixelRatioF()
+
+    def _share_view(self) -> None:
+        viewport = self.viewport
+        self._session.previews.look_at(viewport.visible, viewport.scale, viewport.fit_scale)
 
     def _placeholder(self) -> str:
         library = self._session.library
@@ -172,10 +188,6 @@ class Canvas(QWidget):
             self._shown, self.viewport.shape = photo.path, photo.shape
             self.viewport.fit()
         self._moved()
-
-    def _restyle(self) -> None:
-        self._overlay = Overlay(self._session.classes, self._session.layers.look)
-        self.update()
 
     def _show_beliefs(self) -> None:
         if self._session.layers.look.uncertainty:
@@ -210,7 +222,7 @@ class Canvas(QWidget):
     def _to_rect(self, box: Box) -> QRectF:
         return QRectF(self.to_widget(box.left, box.top), self.to_widget(box.right, box.bottom))
 
-    def _polygon(self, pixels: list[tuple[int, int]]) -> QPolygonF:
+    def _polygon(self, pixels: Iterable[tuple[float, float]]) -> QPolygonF:
         return QPolygonF([self.to_widget(x + 0.5, y + 0.5) for x, y in pixels])
 
     def _mark(self, click: Click) -> QPointF:

@@ -30,6 +30,7 @@ class Controls(QObject):
         self._dragging: Tool | None = None
         self._panning = False
         self._space = False
+        self._shift = False
         self._wheel = 0
         canvas.setMouseTracking(True)
         canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -66,6 +67,7 @@ class Controls(QObject):
 
     def _mouse(self, event: QMouseEvent) -> None:
         last, self._position = self._position, event.position()
+        self._shift = bool(event.modifiers() & Modifier.ShiftModifier)
         if event.type() == QEvent.Type.MouseMove:
             if self._panning and last is not None:
                 self._canvas.pan(event.position() - last)
@@ -127,12 +129,13 @@ class Controls(QObject):
         else:
             self._canvas.show_doubt(None)
             self._toolbox.cancel()
+            self._session.selection.clear()
         return True
 
     def _pointer(self, position: QPointF) -> Pointer:
         canvas = self._canvas
         reach = marks.CLICK_RADIUS * canvas.devicePixelRatioF() / canvas.viewport.scale
-        return Pointer(*canvas.to_photo(position), canvas.viewport.visible, reach)
+        return Pointer(*canvas.to_photo(position), canvas.viewport.visible, reach, self._shift)
 
     def _show_cursor(self) -> None:
         canvas, tool = self._canvas, self._toolbox.tool
@@ -153,4 +156,6 @@ class Controls(QObject):
         canvas.show_corners(
             [*tool.corners, pointer.pixel] if tool.corners and pointer else list(tool.corners)
         )
-        self.hovered.emit(pointer.pixel if pointer and pointer.on_photo else None)
+        pixel = pointer.pixel if pointer and pointer.on_photo else None
+        self._toolbox.hover(pixel)
+        self.hovered.emit(pixel)

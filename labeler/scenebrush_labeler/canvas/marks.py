@@ -1,7 +1,8 @@
 """What is drawn over the labels. Each has a light and a dark part, so that it shows on any photo."""
 
+from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 CLICK_RADIUS = 6.0
 SHADOW = QColor(0, 0, 0, 150)
@@ -36,6 +37,23 @@ def draw_outline(painter: QPainter, outline: QPolygonF) -> None:
         painter.setPen(QPen(colour, width))
         painter.drawPolyline(outline)
         painter.drawEllipse(outline.at(0), CLICK_RADIUS - 1, CLICK_RADIUS - 1)
+
+
+def draw_trail(painter: QPainter, trail: QPolygonF, width: float) -> None:
+    """Where a brush of `width` has been."""
+    caps = (Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    painter.setPen(QPen(QColor(255, 255, 255, 110), width, *caps))
+    painter.drawPolyline(trail)
+
+
+def draw_search_map(painter: QPainter, photo: QRectF, pixels: NDArray) -> None:
+    """It reaches half a photo beyond each side."""
+    image = QImage(
+        pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], QImage.Format.Format_RGBA8888
+    )
+    across, down = photo.width() / 2, photo.height() / 2
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(photo.adjusted(-across, -down, across, down), image)
 
 
 def draw_spotlight(painter: QPainter, photo: QRectF, region: QRectF) -> None:

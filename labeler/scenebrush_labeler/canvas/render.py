@@ -14,27 +14,37 @@ SHARP_FROM_SCALE = 4.0
 
 
 def photo_pixels(pyramid: Sequence[Image], viewport: Viewport, area: Box) -> Image:
-    rows, columns = viewport.pixels_under(area)
-    if viewport.scale >= SHARP_FROM_SCALE:
-        return sample(pyramid[0], rows, columns)
     level = pyramid[min(max(int(-math.log2(viewport.scale)), 0), len(pyramid) - 1)]
-    shrink_y, shrink_x = level.shape[0] / viewport.shape[0], level.shape[1] / viewport.shape[1]
+    return stretched(level, Box.whole(viewport.shape), viewport, area)
+
+
+def stretched(pixels: NDArray[np.uint8], box: Box, viewport: Viewport, area: Box) -> NDArray[np.uint8]:
+    """The screen `area` of a picture of any size, which shows `box` of the photo."""
+    rows, columns = viewport.pixels_under(area)
+    rows, columns = (rows - box.top).clip(0, box.shape[0] - 1), (columns - box.left).clip(0, box.shape[1] - 1)
+    if viewport.scale >= SHARP_FROM_SCALE and pixels.shape[:2] == box.shape:
+        return sample(pixels, rows, columns)
+    shrink_y, shrink_x = pixels.shape[0] / box.shape[0], pixels.shape[1] / box.shape[1]
     needed = Box(
         *map(int, (columns[0] * shrink_x, rows[0] * shrink_y, columns[-1] * shrink_x, rows[-1] * shrink_y))
     )
-    needed = needed.grown(3).clipped(Box.whole(level.shape))
+    needed = needed.grown(3).clipped(Box.whole(pixels.shape))
     x, y = viewport.to_photo(area.left + 0.5, area.top + 0.5)
-    screen_to_level = np.array(
+    screen_to_pixels = np.array(
         [
-            [shrink_x / viewport.scale, 0, x * shrink_x - 0.5 - needed.left],
-            [0, shrink_y / viewport.scale, y * shrink_y - 0.5 - needed.top],
+            [shrink_x / viewport.scale, 0, (x - box.left) * shrink_x - 0.5 - needed.left],
+            [0, shrink_y / viewport.scale, (y - box.top) * shrink_y - 0.5 - needed.top],
         ]
     )
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    pixels = cv2.warpAffine(
-        level[needed.slices], screen_to_level, area.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
+    warped = cv2.warpAffine(
+        pixels[needed.slices],
+        screen_to_pixels,
+        area.shape[::-1],
+        flags=flags,
+        borderMode=cv2.BORDER_REPLICATE,
     )
-    return np.asarray(pixels, np.uint8)
+    return np.asarray(warped, np.uint8)
 
 
 def adjusted(pixels: Image, brightness: float, contrast: float) -> Image:

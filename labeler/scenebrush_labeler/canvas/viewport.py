@@ -24,9 +24,10 @@ class Viewport:
     top: float = 0.0
     """With `left`, the screen position of the photo's corner."""
     fitted: bool = True
+    room: float = 1.0
 
     def fit(self) -> None:
-        self.scale, self.fitted = self._fit_scale, True
+        self.scale, self.fitted = self.fit_scale / self.room, True
         self._centre(self.shape[1] / 2, self.shape[0] / 2)
 
     def resize(self, width: int, height: int) -> None:
@@ -40,7 +41,7 @@ class Viewport:
     def zoom(self, factor: float, x: float, y: float) -> None:
         """Keep the point under screen position (x, y) where it is."""
         photo_x, photo_y = self.to_photo(x, y)
-        self.scale = min(max(self.scale * factor, min(self._fit_scale / 2, 0.25)), MAX_SCALE)
+        self.scale = min(max(self.scale * factor, min(self.fit_scale / 2, 0.25)), MAX_SCALE)
         self.left, self.top = x - photo_x * self.scale, y - photo_y * self.scale
         self.pan(0, 0)
 
@@ -79,7 +80,7 @@ class Viewport:
         return box.clipped(Box.whole(self.shape))
 
     @property
-    def _fit_scale(self) -> float:
+    def fit_scale(self) -> float:
         width, height = (max(side - 2 * MARGIN, 1) for side in (self.width, self.height))
         return min(width / self.shape[1], height / self.shape[0], MAX_FIT_SCALE)
 

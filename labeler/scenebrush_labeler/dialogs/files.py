@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from scenebrush.images import PHOTO_SUFFIXES
+from scenebrush.video import VIDEO_SUFFIXES
 from scenebrush_labeler.dialogs.keys import KeysDialog
-from scenebrush_labeler.state import transfers
+from scenebrush_labeler.state import photo_exports, transfers
 
 if TYPE_CHECKING:
     from scenebrush_labeler.window import MainWindow
 
 MODELS = "Models (*.model);;All files (*)"
+RECIPES = "Recipes (*.json);;All files (*)"
 
 
 def open_folder(window: MainWindow) -> None:
@@ -24,12 +26,56 @@ def open_folder(window: MainWindow) -> None:
 
 
 def open_photo(window: MainWindow) -> None:
-    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(PHOTO_SUFFIXES))
-    options = QFileDialog.Option.HideNameFilterDetails
-    if photo := QFileDialog.getOpenFileName(
-        window, "Open a photo", "", f"Photos ({patterns})", options=options
-    )[0]:
-        window.open(Path(photo))
+    if path := choose_photo(window, "Open a photo or video", videos=True):
+        window.open(path)
+
+
+def choose_photo(parent: QWidget, title: str, videos: bool = False) -> Path | None:
+    suffixes = sorted({*PHOTO_SUFFIXES, *(VIDEO_SUFFIXES if videos else ())})
+    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in suffixes)
+    kinds, options = "Photos and videos" if videos else "Photos", QFileDialog.Option.HideNameFilterDetails
+    path = QFileDialog.getOpenFileName(parent, title, "", f"{kinds} ({patterns})", options=options)[0]
+    return Path(path) if path else None
+
+
+def export_photo(window: MainWindow) -> None:
+    from scenebrush_labeler.dialogs.photo_export import PhotoExportDialog
+
+    _open(PhotoExportDialog(window, window.session))
+
+
+def edit_all(window: MainWindow) -> None:
+    from scenebrush_labeler.dialogs.photo_export import FolderExportDialog
+
+    if window.session.editing.recipe.is_general:
+        _open(FolderExportDialog(window, window.session))
+    else:
+        window.notice.tell(
+            "An edit of one object, or with a touched-up area, fits only this photo. Switch it off, or make "
+            "it apply to the whole class."
+        )
+
+
+def save_recipe(window: MainWindow) -> None:
+    if path := QFileDialog.getSaveFileName(window, "Save the recipe", "recipe.json", RECIPES)[0]:
+        photo_exports.save_recipe(window.session, Path(path))
+
+
+def load_recipe(window: MainWindow) -> None:
+    if path := QFileDialog.getOpenFileName(window, "Load a recipe", "", RECIPES)[0]:
+        photo_exports.load_recipe(window.session, Path(path))
+
+
+def make_collage(window: MainWindow) -> None:
+    from scenebrush_labeler.dialogs.collage import CollageDialog
+
+    _open(CollageDialog(window, window.session))
+
+
+def open_sketch_pad(window: MainWindow) -> None:
+    from scenebrush_labeler.dialogs.sketch_pad import open_pad
+
+    open_pad(window)
 
 
 def import_labels(window: MainWindow, source: Path | None = None) -> None:

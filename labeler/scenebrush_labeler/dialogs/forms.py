@@ -1,6 +1,9 @@
 """What the dialogs with several fields share."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -15,8 +18,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scenebrush.formats import Report
 from scenebrush_labeler.panels.parts import named, side_by_side
+
+if TYPE_CHECKING:
+    from scenebrush.formats import Report
 
 LINES_SHOWN = 8
 
@@ -33,7 +38,7 @@ class Form(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(620)
         self.rows = QFormLayout()
-        self._required: list[PathField] = []
+        self._required: list[QLineEdit] = []
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._go = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
@@ -58,19 +63,31 @@ class Form(QDialog):
                 buttons[-1].clicked.connect(lambda *_, choose=choose: field.setText(choose() or field.text()))
         self.rows.addRow(name, side_by_side(field, *buttons))
         if not optional:
-            self._required.append(field)
-            field.textChanged.connect(self._check)
-            self._check()
+            self._require(field)
         return field
 
+    def add_text(self, name: str, text: str) -> QLineEdit:
+        field = named(QLineEdit(text), name)
+        self.rows.addRow(name, field)
+        self._require(field)
+        return field
+
+    def _require(self, field: QLineEdit) -> None:
+        self._required.append(field)
+        field.textChanged.connect(self._check)
+        self._check()
+
     def _check(self) -> None:
-        self._go.setEnabled(all(field.path for field in self._required))
+        self._go.setEnabled(all(field.text().strip() for field in self._required))
 
 
 def show_report(parent: QWidget, title: str, report: Report) -> None:
-    lines = report.summary().splitlines()
-    icon = QMessageBox.Icon.Warning if report.problems else QMessageBox.Icon.Information
-    failed = [f"{len(report.problems):,} could not be done."] if report.problems else []
+    show_lines(parent, title, report.summary().splitlines(), len(report.problems))
+
+
+def show_lines(parent: QWidget, title: str, lines: list[str], failures: int) -> None:
+    icon = QMessageBox.Icon.Warning if failures else QMessageBox.Icon.Information
+    failed = [f"{failures:,} could not be done."] if failures else []
     box = QMessageBox(icon, title, "\n\n".join([lines[0], *failed, *lines[1:LINES_SHOWN]]), parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     if len(lines) > LINES_SHOWN:

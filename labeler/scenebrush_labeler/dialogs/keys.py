@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 GESTURES = {
     "This is the current class; this is wrong": "Click; right-click",
+    "Select an object with Correct": "Drag a box",
+    "Gather classes in edit mode": "Shift+click",
     "Remove a click": "Ctrl+click",
     "Pick a class from the photo": "Alt+click",
     "Brush size": "Shift+wheel",

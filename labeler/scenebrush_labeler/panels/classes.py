@@ -40,8 +40,9 @@ def short_count(pixels: int) -> str:
 class ClassDelegate(QStyledItemDelegate):
     """A row: the digit that chooses the class, its colour and name, its marks, and its pixel count."""
 
-    def __init__(self, session: Session, parent: QListWidget) -> None:
+    def __init__(self, session: Session, parent: QListWidget, counts: bool) -> None:
         super().__init__(parent)
+        self._counts = counts
         self._session = session
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
@@ -54,7 +55,7 @@ class ClassDelegate(QStyledItemDelegate):
             painter.fillRect(row, option.palette.highlight())
             ink = faint = option.palette.highlightedText().color()
         middle = Qt.AlignmentFlag.AlignVCenter
-        count = short_count(pixels) if (pixels := self._session.counts.pixels[key]) else ""
+        count = short_count(pixels) if self._counts and (pixels := self._session.counts.pixels[key]) else ""
         painter.setPen(faint)
         painter.drawText(row.adjusted(6, 0, 0, 0), middle, CLASS_KEYS[index.row() :][:1])
         painter.drawText(row.adjusted(0, 0, -6, 0), middle | Qt.AlignmentFlag.AlignRight, count)
@@ -71,13 +72,44 @@ class ClassDelegate(QStyledItemDelegate):
         painter.drawText(text, middle, name)
 
 
+class ClassLegend(QListWidget):
+    def __init__(self, session: Session, counts: bool = True) -> None:
+        super().__init__()
+        self._session = session
+        prepare_list(self, "Classes")
+        self.setItemDelegate(ClassDelegate(session, self, counts))
+        self.currentRowChanged.connect(session.choose)
+        session.classes_changed.connect(self._fill)
+        session.label_changed.connect(self._show_label)
+        session.layers.changed.connect(self.viewport().update)
+        session.counts.changed.connect(self._show_counts)
+        self._fill()
+
+    def _fill(self) -> None:
+        self.blockSignals(True)
+        self.clear()
+        for row, each in enumerate(self._session.classes):
+            self.addItem(each.name)
+            self.item(row).setIcon(swatch(each.colour))
+            self.item(row).setData(Qt.ItemDataRole.UserRole, each.key)
+        self._show_label()
+        self.blockSignals(False)
+        self._show_counts()
+
+    def _show_label(self) -> None:
+        self.setCurrentRow(self._session.label)
+
+    def _show_counts(self) -> None:
+        for item in map(self.item, range(self.count())):
+            pixels = self._session.counts.pixels[item.data(Qt.ItemDataRole.UserRole)]
+            item.setToolTip(f"{pixels:,} pixels in the masks")
+
+
 class ClassesPanel(Panel):
     def __init__(self, session: Session, actions: Mapping[str, QAction], menu: QMenu) -> None:
         super().__init__("Classes")
         self._session = session
-        self.list = QListWidget()
-        prepare_list(self.list, "Classes")
-        self.list.setItemDelegate(ClassDelegate(session, self.list))
+        self.list = ClassLegend(session)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.list.customContextMenuRequested.connect(lambda at: menu.popup(self.list.mapToGlobal(at)))
         self.list.doubleClicked.connect(actions["rename_class"].trigger)
@@ -92,30 +124,9 @@ class ClassesPanel(Panel):
         add = action_button(actions["add_class"])
         for widget in (self.list, self._advice, self._clear, side_by_side(add, *marks, more)):
             self.column.addWidget(widget)
-        self.list.currentRowChanged.connect(session.choose)
-        session.classes_changed.connect(self._fill)
-        session.label_changed.connect(lambda: self.list.setCurrentRow(session.label))
+        session.classes_changed.connect(self._advise)
         session.autosave.saved.connect(self._advise)
-        session.layers.changed.connect(self.list.viewport().update)
-        session.counts.changed.connect(self._show_counts)
-        self._fill()
-
-    def _fill(self) -> None:
-        self.list.blockSignals(True)
-        self.list.clear()
-        for row, each in enumerate(self._session.classes):
-            self.list.addItem(each.name)
-            self.list.item(row).setIcon(swatch(each.colour))
-            self.list.item(row).setData(Qt.ItemDataRole.UserRole, each.key)
-        self.list.setCurrentRow(self._session.label)
-        self.list.blockSignals(False)
-        self._show_counts()
         self._advise()
-
-    def _show_counts(self) -> None:
-        for item in map(self.list.item, range(self.list.count())):
-            pixels = self._session.counts.pixels[item.data(Qt.ItemDataRole.UserRole)]
-            item.setToolTip(f"{pixels:,} pixels in the masks")
 
     def _advise(self) -> None:
         project = self._session.project

@@ -23,6 +23,7 @@ class LayersPanel(Panel):
         boxes, form = QGridLayout(), QFormLayout()
         for place, name in enumerate(("truth", "prediction", "uncertainty", "outlines_only")):
             boxes.addWidget(action_box(actions[name]), *divmod(place, 2))
+        boxes.addWidget(action_box(actions["search_map"]), 2, 0, 1, 2)
         self.sliders: dict[str, QSlider] = {}
         for field, (tip, lowest) in SLIDERS.items():
             self.sliders[field] = slider(field.capitalize(), tip, lowest, 100)

@@ -40,6 +40,7 @@ class ModelPanel(Panel):
         self.progress = train.progress
         self.column.addWidget(self.status, 1)
         self.column.addWidget(action_box(actions["live"]))
+        self.column.addWidget(action_box(actions["pretrained"]))
         self.column.addWidget(train)
         for name in ("suggest_region", "suggest_photo", "label_all"):
             self.column.addWidget(action_button(actions[name]))

@@ -57,6 +57,11 @@ def text_label(text: str = "", wrap: bool = False) -> QLabel:
     return label
 
 
+def menu_text(text: str) -> str:
+    """Or an ampersand in a name would mark a key, and a tab a shortcut."""
+    return text.replace("&", "&&").replace("\t", " ")
+
+
 def action_button(action: QAction, text: bool = True) -> QToolButton:
     button = for_mouse(QToolButton(), action.iconText())
     button.setDefaultAction(action)

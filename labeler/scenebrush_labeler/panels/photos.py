@@ -27,8 +27,9 @@ from scenebrush_labeler.panels.parts import (
     text_label,
 )
 from scenebrush_labeler.state.advisor import Advisor
-from scenebrush_labeler.state.queue import FILTERS, Order
+from scenebrush_labeler.state.queue import FILTERS, TAGGED, Order
 from scenebrush_labeler.state.session import Session
+from scenebrush_labeler.state.tags import tag_names
 
 CELL = QSize(84, 80)
 NAME_HEIGHT = 18
@@ -76,6 +77,7 @@ class PhotoDelegate(QStyledItemDelegate):
         font = option.font
         font.setPointSizeF(0.85 * font.pointSizeF())
         painter.setFont(font)
+        self._paint_tag(painter, frame, *session.library.tag_of(number))
         painter.setPen((option.palette.highlightedText() if selected else option.palette.text()).color())
         stem = session.library.photos[number].stem
         stem = painter.fontMetrics().elidedText(stem, Qt.TextElideMode.ElideMiddle, frame.width())
@@ -93,6 +95,16 @@ class PhotoDelegate(QStyledItemDelegate):
         text = f"{index.data()}\n{', '.join(states) or 'Untouched'}"
         QToolTip.showText(event.globalPos(), f"<p style='white-space: pre'>{html.escape(text)}</p>", view)
         return True
+
+    def _paint_tag(self, painter: QPainter, frame: QRect, tag: str, suggested: bool) -> None:
+        if tag:
+            band = frame.adjusted(0, frame.height() - NAME_HEIGHT + 3, 0, 0)
+            painter.fillRect(band, QColor(255, 255, 255, 200) if suggested else QColor(0, 0, 0, 190))
+            painter.setPen(QColor("black" if suggested else "white"))
+            text = painter.fontMetrics().elidedText(
+                tag + "?" * suggested, Qt.TextElideMode.ElideMiddle, band.width()
+            )
+            painter.drawText(band, Qt.AlignmentFlag.AlignCenter, text)
 
     def _badges(self, number: int) -> list[tuple[str, str, str]]:
         library = self._session.library
@@ -116,7 +128,8 @@ class PhotosPanel(Panel):
         self.list.setModel(self._model)
         self.count = text_label(wrap=True)
         footer = side_by_side(self.count, action_button(actions["next_unfinished"], text=False))
-        for widget in (self.filter, self.order, self.list, footer):
+        tags = side_by_side(action_button(actions["tag"]), action_button(actions["suggest_tags"]))
+        for widget in (self.filter, self.order, self.list, tags, footer):
             self.column.addWidget(widget)
         self.filter.textActivated.connect(session.queue.set_filter)
         self.order.textActivated.connect(self._sort)
@@ -125,6 +138,7 @@ class PhotosPanel(Panel):
         session.queue.changed.connect(self._fill)
         session.library.selected.connect(self._show_selection)
         session.library.reviews_changed.connect(self._show_states)
+        session.library.tags_changed.connect(self._list_filters)
         session.thumbnails.arrived.connect(self.list.viewport().update)
 
     def _chosen(self, index: QModelIndex) -> None:
@@ -143,23 +157,26 @@ class PhotosPanel(Panel):
     def _fill(self) -> None:
         queue, photos = self._session.queue, self._session.library.photos
         self._model.setStringList([photos[index].name for index in queue.rows])
-        self.filter.setCurrentText(queue.filter)
+        self._list_filters()
         self.order.setCurrentText(queue.order)
         if queue.order is Order.NAME:
             self._show_selection()
         self._show_states()
+
+    def _list_filters(self) -> None:
+        chosen, tags = self._session.queue.filter, tag_names(self._session.project)
+        self.filter.clear()
+        self.filter.addItems(list(dict.fromkeys([*FILTERS, *(TAGGED + tag for tag in tags), chosen])))
+        self.filter.setCurrentText(chosen)
+        self.list.viewport().update()
 
     def _show_selection(self) -> None:
         self.list.setCurrentIndex(self._model.index(self._session.queue.row))
 
     def _show_states(self) -> None:
         library = self._session.library
-        reviews = list(library.reviews.values())
-        done = (
-            reviews.count(Review.DONE)
-            + len(library.labelled)
-            - len(library.labelled & library.reviews.keys())
-        )
+        corrected = {photo for photo, review in library.reviews.items() if review is not Review.UNTOUCHED}
+        done = list(library.reviews.values()).count(Review.DONE) + len(library.labelled - corrected)
         none = "" if self._session.queue.rows else "None to show. "
         self.count.setText(f"{none}{done:,} of {len(library.photos):,} done")
         self.list.viewport().update()
@@ -169,4 +186,5 @@ def _choice(name: str, items: list[str]) -> QComboBox:
     box = for_mouse(QComboBox(), name)
     box.setToolTip(name)
     box.addItems(items)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return box

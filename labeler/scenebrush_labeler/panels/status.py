@@ -34,6 +34,8 @@ class StatusLine(QStatusBar):
         toolbox.changed.connect(self._end_remark)
         session.label_changed.connect(self._end_remark)
         session.corrector.busy_changed.connect(self._busy_changed)
+        session.previews.busy_changed.connect(self._busy_changed)
+        session.pretrained.changed.connect(self._show_hint)
         session.remark.connect(self._show_remark)
         session.autosave.state_changed.connect(self._show_saving)
         session.project_changed.connect(self.saving.clear)
@@ -67,7 +69,9 @@ class StatusLine(QStatusBar):
         self._show_hint()
 
     def _busy_changed(self) -> None:
-        if self._session.corrector.busy:
+        if self._session.corrector.busy or (
+            self._session.previews.busy and not self._session.previews.report
+        ):
             self._patience.start()
         self._show_hint()
 
@@ -79,6 +83,11 @@ class StatusLine(QStatusBar):
             text = "Getting the model ready; the first start takes longest. You can already click and paint."
         elif session.corrector.busy and not self._patience.isActive():
             text = "Labelling…"
+        elif session.previews.busy and not self._patience.isActive():
+            report = session.previews.report
+            text = f"{report.stage}… {report.done / max(report.total, 1):.0%}" if report else "Rendering…"
+        elif session.pretrained.is_preparing:
+            text = "The pretrained networks are looking at this photo. You can already click and paint."
         else:
             text = (
                 self._toolbox.tool.hint.format(name=session.classes[session.label].name)

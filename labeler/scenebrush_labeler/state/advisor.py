@@ -77,8 +77,9 @@ class Advisor(QObject):
             )
 
     def measure(self) -> None:
-        self._session.learning.ask(
-            Job.MEASURE, self._measured, lambda project: (Trainer.measure, project.dataset)
+        learning = self._session.learning
+        learning.ask(
+            Job.MEASURE, self._measured, lambda project: (Trainer.measure, project.dataset, learning.features)
         )
 
     def label_all(self, folder: Path) -> None:

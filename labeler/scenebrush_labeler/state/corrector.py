@@ -8,9 +8,9 @@ from scenebrush.arrays import Box
 from scenebrush_labeler.label_edits import Predict
 from scenebrush_labeler.state.history import new_version
 from scenebrush_labeler.state.photo import OpenPhoto
+from scenebrush_labeler.state.pretrained import Pretrained
 from scenebrush_labeler.state.workers import Worker
-from scenebrush_labeler.workers.interactive import NO_CHANGE, Answer, Beliefs, Interactive
-from scenebrush_labeler.workers.model_file import ModelFile
+from scenebrush_labeler.workers.interactive import NO_CHANGE, Answer, Beliefs, Interactive, Scene
 
 Found = Callable[[OpenPhoto, Box | None], object]
 
@@ -23,12 +23,12 @@ class Corrector(QObject):
     busy_changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, worker: Worker, model: Callable[[], ModelFile | None]) -> None:
+    def __init__(self, worker: Worker, pretrained: Pretrained) -> None:
         super().__init__()
         self.warming_up = True
         self.busy = True
         self._worker = worker
-        self._model = model
+        self._pretrained = pretrained
         self._photos: list[OpenPhoto] = []
         self._question: tuple[OpenPhoto, Found] | None = None
         self._shown: OpenPhoto | None = None
@@ -74,7 +74,8 @@ class Corrector(QObject):
     def _next(self) -> None:
         self._photos = [photo for photo in self._photos if photo.history.pending]
         shown = self._shown
-        subject = shown and shown.project.classes and (self._model(), shown.project.classes)
+        classes = shown and shown.project.classes
+        subject = shown and classes and (self._pretrained.model_for(shown), classes)
         self.busy = True
         if self._photos:
             self._correct(self._photos[0])
@@ -88,8 +89,11 @@ class Corrector(QObject):
             self.busy = False
         self.busy_changed.emit()
 
+    def _scene(self, photo: OpenPhoto) -> Scene:
+        return photo.scene(self._pretrained.model_for(photo), self._pretrained.on)
+
     def _correct(self, photo: OpenPhoto) -> None:
-        scene, next_version = photo.scene(self._model()), new_version()
+        scene, next_version = self._scene(photo), new_version()
 
         def done(answer: Answer) -> None:
             if photo.history.version == scene.version:
@@ -110,7 +114,7 @@ class Corrector(QObject):
             found(photo, box)
             self._next()
 
-        scene = photo.scene(self._model())
+        scene = self._scene(photo)
         self._worker.submit(Interactive.most_uncertain, scene, done=done, failed=self._go_on)
 
     def _study(self, photo: OpenPhoto) -> None:
@@ -119,7 +123,7 @@ class Corrector(QObject):
             self.beliefs_changed.emit()
             self._next()
 
-        self._worker.submit(Interactive.beliefs, photo.scene(self._model()), done=done, failed=self._go_on)
+        self._worker.submit(Interactive.beliefs, self._scene(photo), done=done, failed=self._go_on)
 
     def _go_on(self, error: Exception) -> None:
         self.failed.emit(str(error))

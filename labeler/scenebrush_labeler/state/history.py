@@ -160,12 +160,18 @@ class History:
         self._settle_finished()
         return touched
 
-    def settle(self, work: Work, box: Box, layers: dict[str, Mask], version: int) -> Box | None:
-        """Take the worker's answer to the first pending edit: the new `layers` within `box`."""
+    def settle(
+        self, work: Work, box: Box, layers: dict[str, Mask], version: int, click: Assign | None = None
+    ) -> Box | None:
+        """Take the worker's answer to the first pending edit: new `layers` within `box`, and a `click`."""
         entry = self.pending.pop(0)
         later = list(self.pending)
         for waiting in reversed(later):
             waiting.revert(work)
+        if click:
+            added = Entry(click)
+            added.make(work)
+            entry.patches += added.patches
         entry.patches.append(Patch.take(work, box, layers))
         for name, pixels in layers.items():
             work.layers[name][box.slices] = pixels

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from scenebrush.errors import Cancelled
 from scenebrush.projects import Project, fingerprint
-from scenebrush_labeler.locations import STARTER_KEY, STARTER_MODEL
+from scenebrush_labeler.locations import PRETRAINED_STARTER, STARTER_KEY, STARTER_MODEL, STARTERS
 from scenebrush_labeler.state.autosave import Autosave
 from scenebrush_labeler.state.background import ignore
 from scenebrush_labeler.state.history import new_version
@@ -27,6 +27,7 @@ class Job(Enum):
     SORT = "Sorting the photos…"
     MEASURE = "Measuring quality…"
     LABEL = "Labelling all photos…"
+    TAG = "Suggesting tags…"
 
 
 class Learning(QObject):
@@ -38,6 +39,8 @@ class Learning(QObject):
     def __init__(self, worker: Worker, autosave: Autosave) -> None:
         super().__init__()
         self.live = True
+        self.pretrained = False
+        """Whether the starter model, and every model trained from now on, use pretrained features."""
         self.model: ModelFile | None = None
         self.job: Job | None = None
         self.report: Report | None = None
@@ -59,7 +62,11 @@ class Learning(QObject):
 
     @property
     def is_starter(self) -> bool:
-        return self.model is not None and self.model.path == STARTER_MODEL
+        return self.model is not None and self.model.path in STARTERS
+
+    @property
+    def features(self) -> str:
+        return "pretrained" if self.pretrained else "textons"
 
     @property
     def is_long_job(self) -> bool:
@@ -76,12 +83,18 @@ class Learning(QObject):
         self._project, self.obstacle = project, ""
         self.model = self._start = None
         if project:
-            from_starter = any(each.key.startswith(STARTER_KEY) for each in project.classes)
-            starter = STARTER_MODEL if from_starter else None
-            self._start = _model_file(project.stored(TRAINED)) or _model_file(starter)
-            self.model = _model_file(project.stored(CURRENT)) or self._start
+            self._find_models(project)
             self._learned_from = self.masks = project.learned_from
             self.check_masks()
+        self.changed.emit()
+
+    def set_pretrained(self, pretrained: bool) -> None:
+        self.pretrained = pretrained
+        if self._project:
+            self._find_models(self._project)
+            self.model_changed.emit(True)
+            if self.model != self._start and self._project.has_store:
+                self.learn()
         self.changed.emit()
 
     def set_live(self, live: bool) -> None:
@@ -117,6 +130,12 @@ class Learning(QObject):
         self._cancel()
         self.changed.emit()
 
+    def _find_models(self, project: Project) -> None:
+        from_starter = any(each.key.startswith(STARTER_KEY) for each in project.classes)
+        starter = PRETRAINED_STARTER if self.pretrained else STARTER_MODEL
+        self._start = _model_file(project.stored(TRAINED)) or _model_file(starter if from_starter else None)
+        self.model = _model_file(project.stored(CURRENT)) or self._start
+
     def _want(self, job: Job, start: Callable[[Project], None]) -> None:
         self._waiting[job] = start
         self._autosave.after_saving(self._next)
@@ -132,14 +151,16 @@ class Learning(QObject):
 
     def _learn(self, project: Project) -> None:
         learned = partial(self._learned, project)
-        self._submit(project, learned, Trainer.learn, project.dataset, self._start, project.store)
+        self._submit(
+            project, learned, Trainer.learn, project.dataset, self._start, project.store, self.features
+        )
 
     def _train(self, project: Project) -> None:
         def trained(masks: str) -> None:
             self._start = _model_file(project.store / TRAINED)
             self._learned(project, masks)
 
-        self._submit(project, trained, Trainer.train, project.dataset, project.store)
+        self._submit(project, trained, Trainer.train, project.dataset, project.store, self.features)
 
     def _submit(self, project: Project, done: Callable[[Any], object], *job: Any) -> None:
         def end(callback: Callable[[Any], object], result: Any) -> None:

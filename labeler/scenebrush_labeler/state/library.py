@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from scenebrush.errors import Cancelled, ScenebrushError
 from scenebrush.projects import Project, Review
-from scenebrush_labeler.locations import starter_classes, with_starter_keys
+from scenebrush_labeler.locations import starter_classes, videos_folder, with_starter_keys
 from scenebrush_labeler.state.background import Background, ignore
 from scenebrush_labeler.state.history import History
 from scenebrush_labeler.state.photo import OpenPhoto
@@ -26,6 +26,8 @@ def read_project(path: Path) -> Project:
         project.set_classes(starter_classes())
     elif not project.has_store and set(starter_classes().names) <= set(project.classes.names):
         project.set_classes(with_starter_keys(project.classes))
+    if not project.has_store and project.source.parent == videos_folder().resolve():
+        project.sequence = True
     return project
 
 
@@ -34,6 +36,7 @@ class Library(QObject):
     """`index` has changed; its photo may still be loading."""
     photo_changed = Signal()
     reviews_changed = Signal()
+    tags_changed = Signal()
     scanned = Signal(object)
     """The photos that have a mask."""
     edited = Signal(OpenPhoto)
@@ -49,7 +52,7 @@ class Library(QObject):
         self.loading = False
         self.reviews: dict[Path, Review] = {}
         self.labelled: set[Path] = set()
-        """The photos that had a mask, and no stored work, when the project was opened."""
+        """The photos that had a mask, and no corrections, when the project was opened."""
         self.ahead: list[OpenPhoto] = []
         """The next photos, loaded before they are asked for."""
         self._wanted: list[Path] = []
@@ -119,8 +122,8 @@ class Library(QObject):
 
         def scanned(found: tuple[dict[Path, Review], list[Path]]) -> None:
             if project is self.project:
-                self.labelled = set(found[1]) - set(found[0]) - set(self.reviews)
                 self.reviews = found[0] | self.reviews
+                self.labelled = {photo for photo in found[1] if self.review(photo) is Review.UNTOUCHED}
                 self.reviews_changed.emit()
                 self.scanned.emit(found[1])
 
@@ -140,6 +143,14 @@ class Library(QObject):
         return bool(
             project and project.flagged and project.dataset.name_of(self.photos[index]) in project.flagged
         )
+
+    def tag_of(self, index: int) -> tuple[str, bool]:
+        """The photo's tag, which may be empty, and whether it is only suggested."""
+        project = self.project
+        if not (project and project.tags):
+            return "", False
+        name = project.dataset.name_of(self.photos[index])
+        return project.tags.get(name) or project.suggested_tags.get(name, ""), name not in project.tags
 
     def review(self, photo: Path) -> Review:
         return self.reviews.get(photo, Review.UNTOUCHED)

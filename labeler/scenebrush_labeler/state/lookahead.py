@@ -7,6 +7,7 @@ from scenebrush_labeler.state.corrector import Corrector
 from scenebrush_labeler.state.learning import Learning
 from scenebrush_labeler.state.library import Library
 from scenebrush_labeler.state.photo import OpenPhoto
+from scenebrush_labeler.state.pretrained import Pretrained
 from scenebrush_labeler.state.queue import Queue
 from scenebrush_labeler.state.workers import Worker
 from scenebrush_labeler.workers.assistant import Assistant
@@ -18,18 +19,30 @@ MOST_AHEAD = 3
 
 class Lookahead(QObject):
     def __init__(
-        self, library: Library, queue: Queue, learning: Learning, corrector: Corrector, worker: Worker
+        self,
+        library: Library,
+        queue: Queue,
+        learning: Learning,
+        pretrained: Pretrained,
+        corrector: Corrector,
+        worker: Worker,
     ) -> None:
         super().__init__()
         self.busy = False
         self._library = library
         self._queue = queue
         self._learning = learning
+        self._pretrained = pretrained
         self._corrector = corrector
         self._worker = worker
         library.photo_changed.connect(self._load)
         queue.changed.connect(self._load)
-        for signal in (library.prefetched, corrector.busy_changed, learning.model_changed):
+        for signal in (
+            library.prefetched,
+            corrector.busy_changed,
+            learning.model_changed,
+            pretrained.prepared,
+        ):
             signal.connect(self._predict)
 
     def _load(self) -> None:
@@ -44,6 +57,7 @@ class Lookahead(QObject):
         if self.busy or self._corrector.busy or model is None:
             return
         waiting = (each for each in self._library.ahead if self._may_predict(each))
+        waiting = (each for each in waiting if self._pretrained.model_for(each))
         photo = next((each for each in waiting if each.forecast_asked_of != model), None)
         if photo is None:
             return
@@ -62,4 +76,6 @@ class Lookahead(QObject):
         self._worker.submit(*job, done=arrived, failed=ended)
 
     def _may_predict(self, photo: OpenPhoto) -> bool:
+        if photo.project.sequence:  # a frame's prediction depends on what is accepted before it
+            return False
         return not (photo is self._library.photo or photo.touched or photo.problem or photo.history.pending)

@@ -1,10 +1,12 @@
 """The unit of undo: a box and the values that were in it."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from threading import Lock
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -12,6 +14,9 @@ from scenebrush.arrays import Box, Mask
 from scenebrush.evidence import Click
 from scenebrush.projects import Review, Work
 from scenebrush_labeler.workers.packing import pack, unpack
+
+if TYPE_CHECKING:
+    from scenebrush import Recipe
 
 Pixels = Mask | bytes | int
 """As they are, compressed, or the one value that they all have."""
@@ -23,11 +28,12 @@ class Patch:
     layers: dict[str, Pixels]
     clicks: list[Click]
     review: Review
+    recipe: Recipe | None
 
     @classmethod
     def take(cls, work: Work, box: Box, layers: Iterable[str]) -> Self:
         pixels = {name: _kept(work.layers[name][box.slices]) for name in layers}
-        return cls(box, pixels, list(work.evidence.clicks), work.review)
+        return cls(box, pixels, list(work.evidence.clicks), work.review, work.recipe)
 
     @property
     def nbytes(self) -> int:
@@ -56,6 +62,7 @@ class Patch:
             region[:] = unpack(pixels, region.shape) if isinstance(pixels, bytes) else pixels
         self.clicks, work.evidence.clicks = work.evidence.clicks, self.clicks
         self.review, work.review = work.review, self.review
+        self.recipe, work.recipe = work.recipe, self.recipe
 
 
 def _kept(region: Mask) -> Pixels:

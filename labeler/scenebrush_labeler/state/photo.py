@@ -11,8 +11,10 @@ import cv2
 from scenebrush.arrays import Box, Image, Mask
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_image
+from scenebrush.pretrained.networks import SAM, Network
 from scenebrush.projects import Project, Work
 from scenebrush_labeler.state.history import History, new_version
+from scenebrush_labeler.workers.frames import PreviousFrame
 from scenebrush_labeler.workers.interactive import Answer, Beliefs, Scene
 from scenebrush_labeler.workers.model_file import ModelFile
 from scenebrush_labeler.workers.shared import SharedPhoto
@@ -42,6 +44,9 @@ class OpenPhoto:
         self.predicted_by: ModelFile | None = None
         self.forecast_asked_of: ModelFile | None = None
         self.beliefs: Beliefs | None = None
+        self.prepared: set[Network] = set()
+        """The pretrained networks whose view of it is in the cache."""
+        self.previous: PreviousFrame | None = None
 
         self.shared = SharedPhoto.create(scratch, image, self.work)
         weakref.finalize(self, _remove, self.shared.path)
@@ -68,7 +73,7 @@ class OpenPhoto:
         self.work.labels = self._mirror.layers["labels"][:] = labels
         self.predicted_by, self.history.version = model, new_version()
 
-    def scene(self, model: ModelFile | None) -> Scene:
+    def scene(self, model: ModelFile | None, selects: bool) -> Scene:
         """Share the state before the pending edits. The worker must be idle."""
         with self._changing, self.history.without_pending(self.work):
             self._note_uncopied(self.history.pending_box)
@@ -77,11 +82,13 @@ class OpenPhoto:
                     shared[box.slices] = self.work.layers[name][box.slices]
             clicks = list(self.work.evidence.clicks)
         self._unshared = self.history.pending_box
-        return Scene(self.shared, self.history.version, clicks, self.project.classes, model)
+        selector = "sam" if selects and SAM in self.prepared else None
+        classes = self.project.classes
+        return Scene(self.shared, self.history.version, clicks, classes, model, selector, self.previous)
 
     def settle(self, answer: Answer, version: int) -> Box | None:
         layers = {name: self._mirror.answer[name][answer.box.slices] for name in answer.layers}
-        return self.change(lambda work: self.history.settle(work, answer.box, layers, version))
+        return self.change(lambda work: self.history.settle(work, answer.box, layers, version, answer.click))
 
     def save(self) -> list[Path]:
         with self._changing:
@@ -94,7 +101,7 @@ class OpenPhoto:
                 for name, layer in work.layers.items():
                     layer[box.slices] = self.work.layers[name][box.slices]
             work.evidence.clicks, work.review = list(self.work.evidence.clicks), self.work.review
-            changes = self._changes
+            work.recipe, changes = self.work.recipe, self._changes
         kept = self.project.save(self.path, work)
         self.history.checksum, self._saved_changes = work.checksum(), changes
         return kept

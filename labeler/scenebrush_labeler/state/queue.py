@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from scenebrush.datasets.folders import in_natural_order
 from scenebrush.projects import Review
 from scenebrush_labeler.state.library import Library
 
@@ -24,6 +25,8 @@ FILTERS: dict[str, Callable[[Library, int], bool] | None] = {
     "Done": Library.is_finished,
     "Flagged": Library.is_flagged,
 }
+TAGGED = "Tag: "
+"""With a tag after it, this is a filter too."""
 
 
 class Queue(QObject):
@@ -39,9 +42,19 @@ class Queue(QObject):
         self.order = Order.NAME
         self.scores: Mapping[Path, float] = {}
         self._library = library
+        self._by_name: Sequence[int] = ()
 
     def reset(self) -> None:
-        self.filter = next(iter(FILTERS))
+        """Frames go in the order in which people count; other photos stay as the dataset lists them."""
+        library = self._library
+        self.filter, self._by_name = next(iter(FILTERS)), range(len(library.photos))
+        if (
+            library.project
+            and library.project.sequence
+            and len({len(each.name) for each in library.photos}) > 1
+        ):
+            places = {photo: index for index, photo in enumerate(library.photos)}
+            self._by_name = [places[photo] for photo in in_natural_order(library.photos)]
         self.sort(Order.NAME, {})
 
     def set_filter(self, name: str) -> None:
@@ -51,8 +64,8 @@ class Queue(QObject):
     def sort(self, order: Order, scores: Mapping[Path, float]) -> None:
         """Highest score first; photos without one come last."""
         self.order, self.scores = order, scores
-        photos, passes = self._library.photos, FILTERS[self.filter]
-        self.rows = range(len(photos))
+        photos, passes = self._library.photos, FILTERS.get(self.filter, self._has_tag)
+        self.rows = self._by_name
         if passes:
             self.rows = [index for index in self.rows if passes(self._library, index)]
         if scores:
@@ -71,6 +84,18 @@ class Queue(QObject):
     def move(self, step: int) -> None:
         if (index := self.neighbour(step)) is not None:
             self._library.select(index)
+
+    def finished_frame_before(self, photo: Path) -> Path | None:
+        """The one before the selected frame, `photo`, if its labels are there to be carried forward."""
+        library = self._library
+        if not (library.project and library.project.sequence and photo == library.photos[library.index]):
+            return None
+        place = self._by_name.index(library.index)
+        before = self._by_name[place - 1]
+        return library.photos[before] if place and library.is_finished(before) else None
+
+    def _has_tag(self, library: Library, index: int) -> bool:
+        return library.tag_of(index)[0] == self.filter.removeprefix(TAGGED)
 
     def next_unfinished(self) -> int | None:
         """It goes on from the start after the last row."""

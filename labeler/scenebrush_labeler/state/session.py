@@ -9,7 +9,7 @@ from PySide6.QtCore import QDeadlineTimer, QObject, Signal
 from scenebrush.arrays import UNLABELLED, Box, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.errors import ScenebrushError
-from scenebrush.projects import Project, Review, Work
+from scenebrush.projects import Project, Work
 from scenebrush_labeler.label_edits import Accept, Adopt, LabelEdit, Predict
 from scenebrush_labeler.state.autosave import Autosave
 from scenebrush_labeler.state.background import wait_while
@@ -17,16 +17,22 @@ from scenebrush_labeler.state.chore import Chore
 from scenebrush_labeler.state.class_editor import ClassEditor
 from scenebrush_labeler.state.corrector import Corrector
 from scenebrush_labeler.state.counts import Counts
+from scenebrush_labeler.state.editing import Editing
 from scenebrush_labeler.state.history import Step
 from scenebrush_labeler.state.layers import Layers
 from scenebrush_labeler.state.learning import Learning
 from scenebrush_labeler.state.library import Library
 from scenebrush_labeler.state.lookahead import Lookahead
 from scenebrush_labeler.state.photo import OpenPhoto
+from scenebrush_labeler.state.predictions import Predictions
+from scenebrush_labeler.state.pretrained import Pretrained
+from scenebrush_labeler.state.previews import Previews
 from scenebrush_labeler.state.queue import Queue
+from scenebrush_labeler.state.selection import Selection
 from scenebrush_labeler.state.thumbnails import Thumbnails
 from scenebrush_labeler.state.watcher import Watcher
 from scenebrush_labeler.state.workers import Workers
+from scenebrush_labeler.workers.labelling import ProjectFiles
 
 SPREAD_WAIT_MS = 3000
 
@@ -52,18 +58,32 @@ class Session(QObject):
         self.library = Library(workers.scratch)
         self.autosave = Autosave()
         self.learning = Learning(workers.trainer, self.autosave)
-        self.corrector = Corrector(workers.interactive, lambda: self.learning.model)
+        self.pretrained = Pretrained(self.library, self.learning, workers.assistant)
+        self.corrector = Corrector(workers.interactive, self.pretrained)
         self.library.photo_changed.connect(self._photo_changed)
         self.queue = Queue(self.library)
-        self.lookahead = Lookahead(self.library, self.queue, self.learning, self.corrector, workers.assistant)
+        self.predictions = Predictions(
+            self.library, self.queue, self.learning, self.pretrained, self.corrector, self.autosave
+        )
+        self.editing = Editing(self)
+        self.previews = Previews(self)
+        self.selection = Selection(self)
+        self.lookahead = Lookahead(
+            self.library, self.queue, self.learning, self.pretrained, self.corrector, workers.assistant
+        )
         self.counts = Counts(self.library, self.autosave)
         self.thumbnails = Thumbnails(self.library)
         self._watcher = Watcher(self.library, self.autosave.disk)
         self._watcher.found.connect(self._changed_elsewhere)
-        self.learning.model_changed.connect(self._model_changed)
         self.corrector.ready.connect(self.learning.warm_up)
         self.corrector.settled.connect(self._changed)
-        for signal in (self.autosave.notice, self.learning.notice, self.corrector.failed, self.chore.failed):
+        for signal in (
+            self.autosave.notice,
+            self.learning.notice,
+            self.corrector.failed,
+            self.chore.failed,
+            self.pretrained.failed,
+        ):
             signal.connect(self.notice)
 
     @property
@@ -77,6 +97,11 @@ class Session(QObject):
     @property
     def classes(self) -> ClassList:
         return self.project.classes if self.project else ClassList()
+
+    @property
+    def files(self) -> ProjectFiles:
+        assert self.project
+        return ProjectFiles(self.project.source, self.classes, self.learning.model)
 
     @property
     def can_undo(self) -> bool:
@@ -116,6 +141,7 @@ class Session(QObject):
 
     def finish(self) -> bool:
         """Let corrections spread, for a moment, and save everything. False if saving failed."""
+        self.editing.settle()
         patience = QDeadlineTimer(0 if self.corrector.warming_up else SPREAD_WAIT_MS)
         wait_while(lambda: self.corrector.has_corrections and not patience.hasExpired())
         self.autosave.flush()
@@ -150,7 +176,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self._watcher.timer.stop()
-        for part in (self.library, self.autosave.disk, self.counts, self.thumbnails.reader):
+        for part in (self.library, self.autosave.disk, self.counts, self.previews, self.thumbnails.reader):
             part.close()
         self._leave(None)
 
@@ -158,6 +184,16 @@ class Session(QObject):
         self.autosave.flush()
         if self.project:
             self.remark.emit(f"Every change is saved by itself, in {self.project.home}.")
+
+    def tell_error(self, error: Exception) -> None:
+        self.notice.emit(str(error))
+
+    def toggle_sequence(self) -> None:
+        if self.project and self.lock():
+            self.project.sequence = not self.project.sequence
+            self.autosave.request(self.project.save_settings)
+            self.queue.reset()
+            self.predictions.begin()
 
     def choose(self, label: int) -> None:
         if 0 <= label < len(self.classes):
@@ -230,12 +266,8 @@ class Session(QObject):
             self.labels_changed.emit(box)
 
     def _photo_changed(self) -> None:
-        photo = self.photo
-        if photo and photo.problem:
-            self.notice.emit(photo.problem)
-        elif photo and not photo.touched and photo.predicted_by != self.learning.model:
-            self._refresh(photo)
-        self.corrector.show(photo)
+        if self.photo and self.photo.problem:
+            self.notice.emit(self.photo.problem)
 
     def _changed_elsewhere(self, photo: OpenPhoto, mask: Mask) -> None:
         if photo.touched:
@@ -244,16 +276,6 @@ class Session(QObject):
             self.library.reload(photo)
         undo = " Undo brings yours back." if photo.touched else ""
         self.notice.emit(f"Another program changed the mask of {photo.path.name}.{undo}")
-
-    def _model_changed(self, asked_for: bool) -> None:
-        photo = self.photo
-        if photo and (asked_for or photo.follows_model) and photo.work.review is not Review.DONE:
-            self._refresh(photo)
-
-    def _refresh(self, photo: OpenPhoto) -> None:
-        if self.learning.model and not photo.problem:
-            photo.change(photo.history.refresh)
-            self.corrector.attend(photo)
 
     def _may_change(self, photo: OpenPhoto) -> bool:
         if photo.problem:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,8 +41,12 @@ def export_labels(session: Session, folder: Path, predict: bool, **options: Any)
     project = session.project
     if not (project and session.finish()):
         return None
-    model = session.learning.model if predict else None
-    job = (Assistant.export_labels, project.source, project.classes, folder, model, options)
+    job = (
+        Assistant.export_labels,
+        session.files if predict else replace(session.files, model=None),
+        folder,
+        options,
+    )
     return session.chore.in_worker("Exporting", session.workers.assistant, *job)
 
 

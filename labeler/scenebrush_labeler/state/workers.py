@@ -12,8 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from scenebrush.errors import Cancelled, ScenebrushError
+from scenebrush.pretrained.networks import chosen_folder
 from scenebrush_labeler.state.background import Background, Failed, ignore
 from scenebrush_labeler.workers.assistant import Assistant
+from scenebrush_labeler.workers.composer import Composer
+from scenebrush_labeler.workers.darkroom import Darkroom
 from scenebrush_labeler.workers.interactive import Interactive
 from scenebrush_labeler.workers.process import Report, serve
 from scenebrush_labeler.workers.trainer import Trainer
@@ -42,7 +45,8 @@ class Worker:
     ) -> Callable[[], None]:
         """Returns a function that cancels the job at its next report of progress."""
         cancelled = threading.Event()
-        self._background.run(partial(self._run, (method, arguments), progress, cancelled), done, failed)
+        job = (method, arguments, chosen_folder())
+        self._background.run(partial(self._run, job, progress, cancelled), done, failed)
         return cancelled.set
 
     def close(self) -> None:
@@ -88,14 +92,18 @@ class Worker:
 
 
 class Workers:
+    """Each process starts with its first job."""
+
     def __init__(self) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="scenebrush-"))
         """Holds the shared arrays. Whichever process is left removes it."""
         self.interactive = Worker(Interactive, 0, self.scratch)
         self.trainer = Worker(Trainer, 10, self.scratch)
         self.assistant = Worker(Assistant, 5, self.scratch)
+        self.darkroom = Worker(Darkroom, 0, self.scratch)
+        self.composer = Worker(Composer, 5, self.scratch)
 
     def close(self) -> None:
-        for worker in (self.interactive, self.trainer, self.assistant):
+        for worker in (self.interactive, self.trainer, self.assistant, self.darkroom, self.composer):
             worker.close()
         shutil.rmtree(self.scratch, ignore_errors=True)

@@ -22,6 +22,7 @@ class Pointer(NamedTuple):
     """The part of the photo that is on screen."""
     reach: float
     """How many photo pixels away a mark can be and still be under the cursor."""
+    shift: bool = False
 
     @property
     def pixel(self) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from scenebrush_labeler.tools.correct import Correct
 from scenebrush_labeler.tools.fill import Fill
 from scenebrush_labeler.tools.outlines import Lasso, Polygon
 from scenebrush_labeler.tools.picker import Picker
+from scenebrush_labeler.tools.regions import RegionTool, Select, Split, TouchUp
 from scenebrush_labeler.tools.smart_brush import SmartBrush
 from scenebrush_labeler.tools.tool import Tool
 
@@ -24,31 +25,51 @@ class Toolbox(QObject):
         super().__init__()
         self._session = session
         self.fill, self.picker = Fill(session), Picker(session)
-        others = (kind(session) for kind in (Correct, Brush, SmartBrush, Eraser, IgnoreBrush, Polygon, Lasso))
+        kinds = (Correct, Brush, SmartBrush, Eraser, IgnoreBrush, Polygon, Lasso, Select, Split, TouchUp)
+        others = (kind(session) for kind in kinds)
         self._tools: dict[type[Tool], Tool] = {type(tool): tool for tool in (self.fill, self.picker, *others)}
         self.tool = self._tools[Correct]
         self.size = 0
         self._size_chosen = False
         self._resize(16)
         session.library.photo_changed.connect(self._suit_photo)
+        session.editing.mode_changed.connect(self._suit_mode)
+        session.editing.changed.connect(self._suit_edits)
 
     def choose(self, kind: type[Tool]) -> None:
         self.cancel()
         self.tool = self._tools[kind]
+        if isinstance(self.tool, RegionTool):
+            self._session.editing.set_on(True)
+        self._session.selection.show(None)
+        self._session.previews.show_area(kind is TouchUp)
         self.changed.emit()
+
+    def hover(self, pixel: tuple[int, int] | None) -> None:
+        if isinstance(self.tool, Select):
+            self._session.selection.hover(pixel)
+
+    def end_touch_up(self) -> None:
+        """An erasure that was waiting for it goes ahead."""
+        if self._session.editing.awaits_erasing:
+            self._session.editing.toggle()
+        self.choose(Select)
 
     def cancel(self) -> None:
         self.tool.cancel()
         self.outline_changed.emit()
 
     def enter(self) -> None:
-        """Close the outline that is being drawn, or else accept the photo."""
-        (self.tool.finish if self.tool.corners else self._session.accept)()
+        """Close the outline that is being drawn, or else accept the photo or end the touching up."""
+        otherwise = self.end_touch_up if self._session.editing.on else self._session.accept
+        (self.tool.finish if self.tool.corners else otherwise)()
         self.outline_changed.emit()
 
     def undo(self) -> None:
-        """Take back a corner of the outline that is being drawn, or else the last step."""
-        (self.tool.step_back if self.tool.corners else self._session.undo)()
+        """Take back a corner of the outline that is being drawn, an unused cut, or else the last step."""
+        selection = self._session.selection
+        otherwise = selection.drop_cut if selection.cuts else self._session.undo
+        (self.tool.step_back if self.tool.corners else otherwise)()
         self.outline_changed.emit()
 
     def set_size(self, size: int) -> None:
@@ -57,6 +78,15 @@ class Toolbox(QObject):
 
     def step_size(self, steps: int) -> None:
         self.set_size(SIZES[min(max(SIZES.index(self.size) + steps, 0), len(SIZES) - 1)])
+
+    def _suit_mode(self) -> None:
+        on = self._session.editing.on
+        if on != isinstance(self.tool, RegionTool):
+            self.choose(Select if on else Correct)
+
+    def _suit_edits(self) -> None:
+        if isinstance(self.tool, TouchUp) and not self._session.editing.selected:
+            self.choose(Select)
 
     def _suit_photo(self) -> None:
         self.cancel()
@@ -67,6 +97,6 @@ class Toolbox(QObject):
     def _resize(self, size: int) -> None:
         self.size = size
         for tool in self._tools.values():
-            if isinstance(tool, Brush):
+            if isinstance(tool, Brush | TouchUp):
                 tool.size = size
         self.size_changed.emit()

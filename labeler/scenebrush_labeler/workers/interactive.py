@@ -11,7 +11,8 @@ from scenebrush.arrays import UNLABELLED, Box, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.evidence import Click, Evidence
 from scenebrush.progress import Progress
-from scenebrush_labeler.label_edits import NOWHERE, LabelEdit, Predict, among
+from scenebrush_labeler.label_edits import NOWHERE, Assign, Enclose, LabelEdit, Predict, among
+from scenebrush_labeler.workers.frames import PreviousFrame
 from scenebrush_labeler.workers.model_file import ModelFile, load
 from scenebrush_labeler.workers.shared import SharedArrays, SharedPhoto
 
@@ -25,6 +26,8 @@ class Scene:
     clicks: list[Click]
     classes: ClassList
     model: ModelFile | None
+    selector: str | None
+    previous: PreviousFrame | None
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Answer:
 
     box: Box
     layers: tuple[str, ...]
+    click: Assign | None = None
+    """The one that stands for a dragged box."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,8 @@ class Interactive:
         layers = {"labels": segmentation.labels}
         if not predicts:
             layers["base"] = segmentation.evidence.base
+        added = [each for each in segmentation.evidence.clicks if each not in scene.clicks]
+        click = Assign(*added[-1][:3]) if added and isinstance(edit, Enclose) else None
 
         changed, extent = [], None
         for name, layer in layers.items():
@@ -84,11 +91,11 @@ class Interactive:
                 changed.append(name)
                 extent = differing.joined(extent or differing)
         if extent is None:
-            return NO_CHANGE
+            return Answer(NOWHERE, (), click)
         extent = extent.moved(box.left, box.top)
         for name in changed:
             self._arrays.answer[name][extent.slices] = layers[name][extent.slices]
-        return Answer(extent, tuple(changed))
+        return Answer(extent, tuple(changed), click)
 
     def most_uncertain(self, scene: Scene) -> Box | None:
         return self._enter(scene, predict=False).most_uncertain()
@@ -96,6 +103,7 @@ class Interactive:
     def beliefs(self, scene: Scene) -> Beliefs | None:
         """Asking also gets all ready for the first click."""
         segmentation = self._enter(scene, predict=False)
+        segmentation.selector_ready  # noqa: B018 - asking starts loading it
         if self._model is None:
             return None
         shares = (segmentation.probabilities, segmentation.entropy)
@@ -115,7 +123,7 @@ class Interactive:
         """Bring the segmentation to the scene's state, doing no more than what has changed needs."""
         held, self._scene = self._scene, None
         self._load_model(scene.model)
-        if held and (held.photo, held.classes) != (scene.photo, scene.classes):
+        if held and (held.photo, held.classes, held.previous) != (scene.photo, scene.classes, scene.previous):
             held = None
         if held and held.model != scene.model and not predict:
             held = None
@@ -125,11 +133,21 @@ class Interactive:
         evidence, labels = Evidence(layers["base"], layers["strokes"], scene.clicks), layers["labels"]
 
         if held is None:
+            image = self._arrays.image
             self._segmentation = scenebrush.segment(
-                self._arrays.image, self._model, classes=scene.classes, evidence=evidence, labels=labels
+                image,
+                self._model,
+                classes=scene.classes,
+                evidence=evidence,
+                labels=labels,
+                carried=scene.previous.scores(image, scene.classes) if scene.previous else None,
+                selector=scene.selector,
+                wait=False,
             )
         elif self._version != scene.version:
             self._segmentation.restore(evidence, labels)
+        if held and held.selector != scene.selector:
+            self._segmentation.use_selector(scene.selector)
         if predict:
             self._segmentation.set_model(self._model)
         self._scene, self._version = scene, scene.version

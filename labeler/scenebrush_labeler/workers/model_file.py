@@ -7,7 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 
 import scenebrush
-from scenebrush_labeler.locations import STARTER_MODEL, with_starter_keys
+from scenebrush.errors import ScenebrushError
+from scenebrush.pretrained import networks
+from scenebrush_labeler.locations import STARTERS, with_starter_keys
 
 TRAINED, CURRENT = "trained.model", "current.model"
 
@@ -19,7 +21,22 @@ class ModelFile:
     """Differs each time that the file is replaced."""
 
 
-@lru_cache(maxsize=1)
 def load(file: ModelFile) -> scenebrush.Model:
+    """For use. The engine would download what the model needs, which only the user may decide."""
+    model = read(file)
+    if model.features == "pretrained":
+        require(networks.DINO, "This project's model")
+    return model
+
+
+def require(network: networks.Network, user: str) -> None:
+    if not network.is_ready():
+        download = "Turn on Model > Use pretrained networks to download it."
+        advice = download if networks.is_installed() else networks.MISSING_EXTRA
+        raise ScenebrushError(f"{user} needs {network.title}. {advice} You can still click and paint.")
+
+
+@lru_cache(maxsize=1)
+def read(file: ModelFile) -> scenebrush.Model:
     model = scenebrush.Model.load(file.path)
-    return replace(model, classes=with_starter_keys(model.classes)) if file.path == STARTER_MODEL else model
+    return replace(model, classes=with_starter_keys(model.classes)) if file.path in STARTERS else model

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scenebrush.errors import Cancelled, ScenebrushError
+from scenebrush.pretrained.networks import use_folder
 
 
 class Report(NamedTuple):
@@ -46,7 +47,8 @@ def serve(connection: Connection, service_type: type, niceness: int, scratch: Pa
     service = service_type(progress)
     try:
         while True:
-            method, arguments = connection.recv()
+            method, arguments, networks_folder = connection.recv()
+            use_folder(networks_folder)
             connection.send(_run(method, service, *arguments))
     except (EOFError, OSError):
         watcher.join()

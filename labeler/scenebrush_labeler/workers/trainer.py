@@ -5,19 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 import scenebrush
 from scenebrush.datasets import Dataset
+from scenebrush.datasets.folders import in_natural_order
 from scenebrush.errors import ScenebrushError
+from scenebrush.pretrained.networks import DINO
 from scenebrush.progress import Progress
 from scenebrush.projects import fingerprint
 from scenebrush.projects.project import keep_copy
-from scenebrush_labeler.workers.model_file import CURRENT, TRAINED, ModelFile, load
+from scenebrush_labeler.workers.model_file import CURRENT, TRAINED, ModelFile, load, require
 
 HELD_OUT_SHARE = 0.25
+Features = Literal["textons", "pretrained"]
 
 
 class Quality(NamedTuple):
@@ -38,24 +41,25 @@ class Trainer:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._learner: scenebrush.Learner | None = None
-        self._learner_of: tuple[Path, ModelFile | None] | None = None
+        self._learner_of: tuple[Path, ModelFile | None, str] | None = None
 
     def warm_up(self) -> None:
         from scenebrush.warmup import compile_for_training
 
         compile_for_training()
 
-    def learn(self, dataset: Dataset, start: ModelFile | None, store: Path) -> str:
-        if self._learner is None or self._learner_of != (dataset.masks_folder, start):
-            self._learner = scenebrush.Learner(load(start) if start else None)
-            self._learner_of = (dataset.masks_folder, start)
+    def learn(self, dataset: Dataset, start: ModelFile | None, store: Path, features: Features) -> str:
+        asked = _checked(features) if features == "pretrained" else None  # else those of `start`
+        if self._learner is None or self._learner_of != (dataset.masks_folder, start, features):
+            self._learner = scenebrush.Learner(load(start) if start else None, features=asked)
+            self._learner_of = (dataset.masks_folder, start, features)
         masks = fingerprint(dataset)
         self._learner.update(dataset, progress=self._progress).save(store / CURRENT)
         return masks
 
-    def train(self, dataset: Dataset, store: Path) -> str:
+    def train(self, dataset: Dataset, store: Path, features: Features) -> str:
         masks = fingerprint(dataset)
-        _start_from(scenebrush.train(dataset, progress=self._progress), store)
+        _start_from(scenebrush.train(dataset, features=_checked(features), progress=self._progress), store)
         return masks
 
     def install(self, path: Path, store: Path) -> Path:
@@ -66,13 +70,15 @@ class Trainer:
         _start_from(model, store)
         return path
 
-    def measure(self, dataset: Dataset) -> Quality:
+    def measure(self, dataset: Dataset, features: Features) -> Quality:
         """The last photos by name are held out, together, as neighbours are often near-duplicates."""
         masks, photos = fingerprint(dataset), tuple(dataset.labelled())
         if len(photos) < 2:
             raise ScenebrushError("Label at least two photos: one to learn from and one to judge on.")
-        seen = len(photos) - max(round(HELD_OUT_SHARE * len(photos)), 1)
-        model = scenebrush.train(replace(dataset, photos=photos[:seen]), progress=self._progress)
+        features, seen = _checked(features), len(photos) - max(round(HELD_OUT_SHARE * len(photos)), 1)
+        model = scenebrush.train(
+            replace(dataset, photos=photos[:seen]), features=features, progress=self._progress
+        )
         result = scenebrush.evaluate(model, replace(dataset, photos=photos[seen:]), self._progress)
         pairs = zip(dataset.classes, result.confusion.ious.tolist(), strict=True)
         ious = {each.key: iou for each, iou in pairs if not np.isnan(iou)}
@@ -91,9 +97,25 @@ class Trainer:
         accuracies = scenebrush.evaluate(load(model), dataset, self._progress).accuracies
         return {photo: 1 - accuracy for photo, accuracy in accuracies.items()}
 
+    def suggest_tags(
+        self, dataset: Dataset, tags: dict[str, str], sequence: bool, features: Features
+    ) -> tuple[dict[str, str], list[str]]:
+        """A tag for each photo, by name, and a message for each that could not be read."""
+        given = {photo: tags[name] for photo in dataset.photos if (name := dataset.name_of(photo)) in tags}
+        tagger, _ = scenebrush.context.train_tagger(given, _checked(features), self._progress)
+        photos = in_natural_order(dataset.photos)
+        found, problems = scenebrush.context.classify(tagger, photos, sequence, self._progress)
+        return {dataset.name_of(each.file): each.tag for each in found}, problems
+
     def label_all(self, model: ModelFile, photos: Path, folder: Path) -> tuple[int, list[str]]:
         written, problems = scenebrush.predict(load(model), [photos], folder, self._progress)
         return len(written), problems
+
+
+def _checked(features: Features) -> Features:
+    if features == "pretrained":
+        require(DINO, "Learning")
+    return features
 
 
 def _start_from(model: scenebrush.Model, store: Path) -> None:

@@ -1,4 +1,4 @@
-"""The one table of actions, from which menus, buttons, keys, tooltips and the cheat sheet are made."""
+"""The table itself, menu by menu."""
 
 from __future__ import annotations
 
@@ -6,18 +6,13 @@ import sys
 from functools import partial
 from typing import TYPE_CHECKING
 
+from scenebrush_labeler.actions.editing import editing_groups
+from scenebrush_labeler.actions.tools import digits_group, size_group, tools_group, undo_group
 from scenebrush_labeler.canvas.controls import ZOOM_STEP
 from scenebrush_labeler.commands import Spec, Table
-from scenebrush_labeler.dialogs import classes, files
-from scenebrush_labeler.panels.classes import CLASS_KEYS
+from scenebrush_labeler.dialogs import classes, files, networks, tags
+from scenebrush_labeler.state.tags import suggest_tags
 from scenebrush_labeler.theme import THEMES
-from scenebrush_labeler.tools.brush import Brush, Eraser, IgnoreBrush
-from scenebrush_labeler.tools.correct import Correct
-from scenebrush_labeler.tools.fill import Fill
-from scenebrush_labeler.tools.outlines import Lasso, Polygon
-from scenebrush_labeler.tools.picker import Picker
-from scenebrush_labeler.tools.smart_brush import SmartBrush
-from scenebrush_labeler.tools.tool import Tool
 
 if TYPE_CHECKING:
     from scenebrush_labeler.window import MainWindow
@@ -47,10 +42,6 @@ def action_table(window: MainWindow) -> Table:
     def may_ask_model() -> object:
         return learning.model and not learning.is_long_job
 
-    def tool(kind: type[Tool], text: str, icon: str, key: str, tip: str) -> Spec:
-        choose = partial(toolbox.choose, kind)
-        return Spec(text, icon, key, choose, checked=lambda: type(toolbox.tool) is kind, tip=tip)
-
     def switch(field: str, text: str, icon: str, key: str, tip: str = "") -> Spec:
         toggle = partial(layers.toggle, field)
         return Spec(text, icon, key, toggle, checked=lambda: getattr(layers.look, field), tip=tip)
@@ -75,7 +66,7 @@ def action_table(window: MainWindow) -> Table:
         "&File": [{
             "open_folder": Spec("Open folder…", "folder-open-outline", "Ctrl+O",
                 partial(files.open_folder, window)),
-            "open_photo": Spec("Open photo…", "image-outline", "Ctrl+Shift+O",
+            "open_photo": Spec("Open photo or video…", "image-outline", "Ctrl+Shift+O",
                 partial(files.open_photo, window)),
             "open_samples": Spec("Open the samples", "image-multiple-outline", "", window.open_samples),
         }, {
@@ -86,36 +77,17 @@ def action_table(window: MainWindow) -> Table:
         }, {
             "quit": Spec("Quit", "exit-to-app", "Ctrl+Q", window.close),
         }],
-        "&Edit": [{
-            "undo": Spec("Undo", "undo", "Ctrl+Z", toolbox.undo,
-                lambda: session.can_undo or toolbox.tool.corners, repeats=True),
-            "redo": Spec("Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", session.redo, lambda: session.can_redo,
-                repeats=True),
-        }, {
+        "&Edit": [undo_group(session, toolbox), {
             "fill_rest": Spec("Fill the rest with this class", "texture-box", "Shift+F",
                 toolbox.fill.fill_rest, has_photo),
             "accept": Spec("Accept and go on", "check-bold", "Enter Return", toolbox.enter, has_photo,
                 tip="Keep the labels on screen as this photo's truth, and go to the next"),
         }],
-        "&Tools": [{
-            "correct": tool(Correct, "Correct", "cursor-default-click-outline", "C",
-                "Fix a whole region with one click"),
-            "brush": tool(Brush, "Brush", "brush", "B", "Paint labels for the model to learn from"),
-            "smart_brush": tool(SmartBrush, "Smart brush", "auto-fix", "S", "Paint that stops at edges"),
-            "eraser": tool(Eraser, "Eraser", "eraser", "E", "Erase strokes, clicks and accepted labels"),
-            "ignore": tool(IgnoreBrush, "Ignore brush", "circle-off-outline", "X",
-                "Keep pixels unlabelled for good"),
-            "fill": tool(Fill, "Fill", "format-color-fill", "F", "Change a whole region of one label"),
-            "polygon": tool(Polygon, "Polygon", "vector-polygon", "P", "Click the corners of a region"),
-            "lasso": tool(Lasso, "Lasso", "lasso", "O", "Drag round a region"),
-            "picker": tool(Picker, "Pick a class", "eyedropper", "I", "Choose the class under the cursor"),
-        }, {
-            "smaller": Spec("Smaller brush", "circle-small", "[", partial(toolbox.step_size, -1),
-                repeats=True),
-            "larger": Spec("Larger brush", "circle", "]", partial(toolbox.step_size, 1), repeats=True),
+        "&Tools": [tools_group(toolbox), size_group(toolbox) | {
             "only_unlabelled": switch("only_unlabelled", "Paint only unlabelled pixels", "shield-outline",
                 "W", "Leave what is painted, accepted or ignored as it is"),
         }],
+        "&Retouch": editing_groups(window),
         "&Classes": [{
             "add_class": Spec("Add class…", "plus", "N", partial(classes.add, window, session), has_project),
             "find_class": Spec("Find class…", "magnify", "/", partial(classes.find, window, session),
@@ -150,6 +122,16 @@ def action_table(window: MainWindow) -> Table:
                 advisor.next_unfinished, has_project),
             "flag": Spec("Flag this photo", "flag-outline", "G", advisor.toggle_flag, has_project,
                 lambda: library.is_flagged(library.index), "Mark it to come back to"),
+        }, {
+            "tag": Spec("Tag…", "tag-outline", "Shift+T", partial(tags.ask, window, session), has_project,
+                tip="Say what place or kind of scene this photo shows"),
+            "suggest_tags": Spec("Suggest", "tag-multiple-outline", "", partial(suggest_tags, session),
+                lambda: session.project and not learning.is_long_job,
+                tip="Suggest tags for the other photos from those that you have tagged"),
+        }, {
+            "sequence": Spec("These are frames of a video", "", "", session.toggle_sequence, has_project,
+                lambda: session.project and session.project.sequence,
+                "Carry each accepted frame's labels forward to the next"),
         }],
         "&View": [{
             "zoom_in": Spec("Zoom in", "magnify-plus-outline", "Ctrl++ Ctrl+=",
@@ -157,12 +139,17 @@ def action_table(window: MainWindow) -> Table:
             "zoom_out": Spec("Zoom out", "magnify-minus-outline", "Ctrl+-",
                 partial(canvas.zoom, 1 / ZOOM_STEP), has_photo, repeats=True),
             "fit": Spec("Fit the photo", "fit-to-screen-outline", "Ctrl+F", canvas.fit, has_photo),
+            "actual_size": Spec("100%", "magnify", "Ctrl+1", partial(canvas.zoom_to, 1), has_photo,
+                tip="One pixel of the photo for each pixel of the screen"),
         }, {
             "truth": switch("truth", "Truth", "", "T", "What you painted or accepted: solid"),
             "prediction": switch("prediction", "Prediction", "", "M", "What the model thinks: hatched"),
             "uncertainty": switch("uncertainty", "Uncertainty", "", "Y",
                 "Where the model is unsure: magenta"),
             "outlines_only": switch("outlines_only", "Outlines only", "", "V"),
+            "search_map": Spec("Where to look for this class", "", "Shift+M", window.search.toggle,
+                checked=lambda: window.search.on,
+                tip="Learned from your masks; it reaches beyond the photo's frame"),
             "reset_view": Spec("Reset the layers", "restore", "", layers.reset_view),
         }, {
             f"{name}_theme": theme(name) for name in THEMES
@@ -170,6 +157,9 @@ def action_table(window: MainWindow) -> Table:
         "&Model": [{
             "live": Spec("Learn while I paint", "", "L", lambda: learning.set_live(not learning.live),
                 checked=lambda: learning.live, tip="Update the model after each stroke or accepted photo"),
+            "pretrained": Spec("Use pretrained networks", "", "", partial(networks.toggle, window),
+                checked=lambda: learning.pretrained,
+                tip="Better labels and clicks, for a download whose size is shown first"),
             "train": Spec("Train thoroughly", "school-outline", "Ctrl+T", session.train, may_train,
                 tip="Train a new model on all of this project's labels"),
             "measure": Spec("Measure quality", "chart-bar", "", window.measure, may_train,
@@ -177,7 +167,7 @@ def action_table(window: MainWindow) -> Table:
             "cancel": Spec("Cancel", "close", "", learning.cancel, lambda: learning.is_long_job),
         }, {
             "predict": Spec("Predict again", "refresh", "R", session.predict_again,
-                lambda: session.photo and learning.model),
+                lambda: session.predictions.possible),
             "suggest_region": Spec("Most uncertain region", "target", "U", advisor.suggest_region,
                 lambda: session.photo and session.classes),
             "suggest_photo": Spec("Most useful photo", "lightbulb-on-outline", "Shift+U",
@@ -198,9 +188,6 @@ def action_table(window: MainWindow) -> Table:
             "desktop": Spec("Add to the applications menu", "apps", "", window.install_entry,
                 lambda: sys.platform == "linux"),
         }],
-        "Choosing a class": [{
-            f"class_{label + 1}": Spec(f"Class {label + 1}", "", key, partial(session.choose, label))
-            for label, key in enumerate(CLASS_KEYS)
-        }],
+        "Choosing a class": [digits_group(session)],
     }
     # fmt: on
