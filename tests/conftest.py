@@ -19,6 +19,13 @@ def pytest_runtest_setup(item):
         pytest.skip("SCENEBRUSH_TEST_DATA does not name a folder of real data")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SCENEBRUSH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def data():
     """The folder of real data, for tests marked `data`."""

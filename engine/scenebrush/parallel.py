@@ -44,6 +44,11 @@ def set_threads(count: int) -> None:
     _threads = count
 
 
+def threads_here() -> int:
+    """How many threads the caller may use: one, if it is itself on the pool."""
+    return 1 if hasattr(_this_thread, "in_pool") else _threads
+
+
 @contextmanager
 def single_blas() -> Iterator[None]:
     """While any thread is in here, a matrix product runs on the thread that asks for it."""
@@ -61,8 +66,11 @@ def single_blas() -> Iterator[None]:
                 _blas_limit.close()
 
 
-def imap(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on the pool, in order and only a little ahead of the consumer. Nested calls run in place."""
+def imap(function: Callable[[Item], Result], items: Iterable[Item], ahead: int = 0) -> Iterator[Result]:
+    """`map` on the pool, in order and at most `ahead` items, or two a thread, ahead of the consumer.
+
+    Nested calls run in place.
+    """
     if hasattr(_this_thread, "in_pool"):
         yield from map(function, items)
         return
@@ -71,7 +79,7 @@ def imap(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
         try:
             for item in items:
                 pending.append(_pool(_threads).submit(function, item))
-                if len(pending) > 2 * _threads:
+                if len(pending) > (ahead or 2 * _threads):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
@@ -87,7 +95,7 @@ def each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Resu
 
 def in_parts(function: Callable[[int, int], Result], count: int) -> list[Result]:
     """Call `function(start, stop)` on one part of `range(count)` a thread. The parts must share nothing."""
-    parts = 1 if hasattr(_this_thread, "in_pool") else max(1, min(_threads, count))
+    parts = max(1, min(threads_here(), count))
     spans = [(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
     others = [_pool(_threads).submit(function, *span) for span in spans[1:]]
     return [function(*spans[0]), *(other.result() for other in others)]

@@ -34,8 +34,8 @@ def compile_for_training() -> None:
     image, mask = _scene(32)
     preset, rng = replace(LIVE, textons=8, rounds=LIVE.growth.block), np.random.default_rng(0)
     textons = textonize(Appearance(image), fit_dictionaries([image], preset, rng, silent))
-    forest = Forest(_CLASSES, np.bincount(mask.ravel()), location_counts(mask, 2), preset, rng)
-    forest.add_member([View(image, mask, Variation(), textons)], silent)
+    forest = Forest(_CLASSES, np.bincount(mask.ravel()), location_counts(mask, 2), preset)
+    forest.fit_member([View(image, mask, Variation(), textons)], rng, silent)
 
 
 def _scene(side: int) -> tuple[Image, Mask]:

@@ -134,4 +134,4 @@ def test_texton_planes_count_each_cell(cell):
 def test_every_raw_plane_has_a_name(scene):
     layout = Layout(2, "raw")
     planes = layout.planes(lambda: Appearance(scene(0)[0]), np.zeros((1, 24, 32), np.uint16), 4)
-    assert planes.shape == (len(layout.names(4)), 48, 64)
+    assert planes.shape == (len(layout.names(4, [])), 48, 64)

@@ -13,7 +13,6 @@ from scenebrush import Cancelled, Dataset, Learner, ScenebrushError, train
 from scenebrush.arrays import blank_mask
 from scenebrush.parallel import each
 from scenebrush.progress import silent
-from scenebrush.training import trainer
 from scenebrush.training.examples import choose_examples
 from scenebrush.training.holdout import forest_parts, hold_out
 from scenebrush.training.presets import DEFAULT, PAPER, QUICK
@@ -85,11 +84,12 @@ def test_datasets_join_by_class_name(write_scenes, scenes, tmp_path, accuracy):
     assert accuracy(model) > 0.97
 
 
-def test_a_large_dataset_is_shared_among_a_forest(write_scenes, tmp_path, monkeypatch, accuracy):
-    monkeypatch.setattr(trainer, "_MEMBER_PIXELS", 3 * SCALES[0])
+def test_a_large_dataset_is_shared_among_a_forest(write_scenes, tmp_path, accuracy):
     reports = []
     dataset = write_scenes(tmp_path, 9)
-    model = train(dataset, replace(QUICK, textons=32), progress=lambda *told: reports.append(told))
+    model = train(
+        dataset, replace(QUICK, textons=32, member_photos=3), progress=lambda *told: reports.append(told)
+    )
     assert ("Part 3 of 3: Reading photos", 3, 3) in reports
     assert accuracy(model) > 0.97
 
@@ -161,7 +161,7 @@ def test_live_learning_follows_the_masks_from_cached_textons(
 ):
     dataset, learner = write_scenes(tmp_path), Learner()
     assert accuracy(learner.update(dataset)) > 0.97
-    monkeypatch.setattr("scenebrush.training.learner.textonize", None)
+    monkeypatch.setattr("scenebrush.models.model.textonize", None)
     for seed, photo in enumerate(dataset.photos):
         dataset.write_mask(photo, np.uint8([1, 0, 2])[scene(seed)[1]])
     assert accuracy(learner.update(dataset), (1, 0, 2)) > 0.97

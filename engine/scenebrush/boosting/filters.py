@@ -8,7 +8,7 @@ rectangle, offset from the cell and clipped to the image; it is 0 if nothing is 
 import numpy as np
 from numpy.typing import NDArray
 
-from scenebrush.arrays import Floats, Ints
+from scenebrush.arrays import Flags, Floats, Ints
 from scenebrush.parallel import kernel
 
 Planes = NDArray[np.uint8]
@@ -17,6 +17,8 @@ Filters = NDArray[np.int32]
 Integrals = NDArray[np.int32]
 
 BINS = 16
+SPAN = 1 << 20
+"""A filter that reaches this far up and down covers the whole height, and answers alike all down a column."""
 
 
 def random_filters(count: int, planes: int, reach: int, local: bool, rng: np.random.Generator) -> Filters:
@@ -30,6 +32,18 @@ def random_filters(count: int, planes: int, reach: int, local: bool, rng: np.ran
     return np.column_stack(
         [np.sort(rng.integers(planes, size=count)), *corners[0], *(corners[1] + 1)]
     ).astype(np.int32)
+
+
+def spanning(filters: Filters, axis: int) -> Filters:
+    """Separable filters: these, stretched over the image's whole height (`axis` 0) or width (1)."""
+    stretched = filters.copy()
+    stretched[..., 1 + axis], stretched[..., 3 + axis] = -SPAN, SPAN
+    return stretched
+
+
+def spans(filters: Filters, axis: int) -> Flags:
+    """Which of the trees, (trees, depth, 5), ask nothing but separable filters of that axis."""
+    return np.asarray((filters == spanning(filters, axis)).all(axis=(1, 2)))
 
 
 @kernel

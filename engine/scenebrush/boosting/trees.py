@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenebrush.arrays import Floats
-from scenebrush.boosting.filters import Filters, Integrals, Planes, integrate
+from scenebrush.boosting.filters import Filters, Integrals, Planes, integrate, spans
 from scenebrush.boosting.lanes import LANES, add_lanes, padded
 from scenebrush.parallel import in_parts, kernel
 
@@ -41,8 +41,28 @@ class Trees:
         return len(self.leaves)
 
     def scores(self, planes: Planes) -> Floats:
-        """(rows, columns, classes)."""
-        _, rows, columns = planes.shape
+        """(rows, columns, classes). Separable trees are evaluated on one row and one column, and added."""
+        if not self._separated:
+            return self._scores(planes, planes.shape[1])
+        of_columns, of_rows = self._separated
+        turned = np.ascontiguousarray(planes.transpose(0, 2, 1))
+        return of_columns._scores(planes, 1) + of_rows._scores(turned, 1).transpose(1, 0, 2)
+
+    @cached_property
+    def _separated(self) -> "tuple[Trees, Trees] | None":
+        """If all trees are separable: those of the columns, and those of the rows turned on their side."""
+        upright = spans(self.filters, 0)
+        if not (upright | spans(self.filters, 1)).all():
+            return None
+        turned = np.ascontiguousarray(self.filters[~upright][..., [0, 2, 1, 4, 3]])
+        return (
+            Trees(self.filters[upright], self.thresholds[upright], self.leaves[upright]),
+            Trees(turned, self.thresholds[~upright], self.leaves[~upright]),
+        )
+
+    def _scores(self, planes: Planes, rows: int) -> Floats:
+        """Of the first `rows` rows."""
+        columns = planes.shape[2]
         margin = int(np.abs(self.filters[..., [2, 4]]).max(initial=0))
         integrals = integrate(planes, margin)
         scores = np.zeros((rows, columns, self._wide_leaves.shape[2]), np.float32)

@@ -65,9 +65,11 @@ def layout_filters(model: Model, label: int) -> str:
     filters, which = np.unique(trees.filters.reshape(-1, 5), axis=0, return_inverse=True)
     totals = np.bincount(which.ravel(), effects.ravel())
     strongest = np.argsort(-np.abs(totals))[:_FILTERS_SHOWN]
+    farthest = round(model.pixels**0.5 / cell)  # separable filters have no end
+    filters[:, 1:] = filters[:, 1:].clip(-farthest, farthest)
     half = 80
     scale = (half - 4) / max(np.abs(filters[strongest, 1:] - 0.5).max(), 4)
-    names = model.layout.names(model.textons)
+    names = model.layout.names(model.textons, model.classes.names)
     parts = [f'<rect width="{2 * half}" height="{2 * half}" fill="#8881"/>']
     for rank, index in enumerate(strongest):
         plane, top, left, bottom, right = filters[index].tolist()

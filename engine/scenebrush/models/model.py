@@ -1,11 +1,14 @@
 """A trained model, and the scores that it gives a photo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Flags, Floats, Image, Mask, checked_image
+from scenebrush.boosting.head import Head
 from scenebrush.boosting.losses import softmax
 from scenebrush.boosting.trees import Trees
 from scenebrush.boosting.vote import Vote
@@ -15,6 +18,7 @@ from scenebrush.crf.potentials import location_scores
 from scenebrush.datasets import ClassList
 from scenebrush.models.planes import Layout
 from scenebrush.parallel import single_blas
+from scenebrush.pretrained.dino import Patches, describe
 from scenebrush.scaling import resize_image, resize_scores, size_of, size_with, size_within, to_lab
 from scenebrush.textons.descriptors import Appearance
 from scenebrush.textons.dictionary import Dictionary, TextonMaps, textonize
@@ -24,10 +28,27 @@ NEVER_SEEN = np.float32(-1000)
 """The balance, and the score, of a class that a model has no examples of."""
 _PRIOR_FLOOR = -5
 
+Features = Literal["textons", "pretrained"]
+
+
+class Sight(NamedTuple):
+    """What the classifiers see of an image at the working scale."""
+
+    appearance: Appearance
+    textons: TextonMaps
+    patches: Patches | None
+
+    @classmethod
+    def of(cls, image: Image, dictionaries: Sequence[Dictionary], features: Features, keep: bool) -> "Sight":
+        """`keep` puts pretrained features through the cache."""
+        appearance = Appearance(image)
+        patches = describe(image, keep) if features == "pretrained" else None
+        return cls(appearance, textonize(appearance, dictionaries), patches)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Textons, a linear vote on them, boosted texture-layout filters, and the weights of the CRF."""
+    """Textons, a vote on them or a head on pretrained features, boosted layout filters, and CRF weights."""
 
     classes: ClassList
     pixels: int
@@ -46,6 +67,12 @@ class Model:
     """Whether a `Learner` made it."""
     prior: "Model | None" = None
     """The model whose scores a live one adds to. They share textons and working scale."""
+    head: Head | None = None
+
+    @property
+    def features(self) -> Features:
+        """What it needs. "pretrained" takes the extra of that name, and DINOv2."""
+        return "pretrained" if self.head else "textons"
 
     @property
     def textons(self) -> int:
@@ -75,23 +102,26 @@ class Model:
     def scores(self, image: Image) -> Floats:
         """The log probability of each class by the texture-layout potential, on a grid of cells."""
         image = checked_image(image)
-        appearance = Appearance(resize_image(image, size_with(self.pixels, image.shape, CELL)))
+        image = resize_image(image, size_with(self.pixels, image.shape, CELL))
         with single_blas():
-            return self.scores_of(appearance, textonize(appearance, self.dictionaries))
+            return self.scores_of(Sight.of(image, self.dictionaries, self.features, keep=True))
 
-    def scores_of(self, appearance: Appearance, textons: TextonMaps) -> Floats:
-        scores = (
-            self.trees.scores(self.layout.planes(lambda: appearance, textons, self.textons)) + self.balance
-        )
+    def scores_of(self, sight: Sight) -> Floats:
+        prior = self.prior.as_prior(sight, self.classes) if self.prior else None
+        planes = self.layout.planes(lambda: sight.appearance, sight.textons, self.textons)
+        if self.head:
+            assert sight.patches is not None
+            own = self.head.scores(sight.patches)
+            planes = self.layout.with_beliefs(planes, added(own, prior))
+            prior = added(self.head.weight * own, prior)
+        scores = self.trees.scores(planes) + self.balance
         if self.vote:
-            scores += resize_scores(self.vote.scores(textons), size_of(scores))
-        if self.prior:
-            scores += resize_scores(self.prior.as_prior(appearance, textons, self.classes), size_of(scores))
-        return np.log(softmax(scores))
+            scores += resize_scores(self.vote.scores(sight.textons), size_of(scores))
+        return np.log(softmax(scores if prior is None else scores + resize_scores(prior, size_of(scores))))
 
-    def as_prior(self, appearance: Appearance, textons: TextonMaps, classes: ClassList) -> Floats:
+    def as_prior(self, sight: Sight, classes: ClassList) -> Floats:
         """The scores in the ids of `classes`, softened so that a few strokes can overrule them."""
-        return np.maximum(self.in_classes(self.scores_of(appearance, textons), classes), _PRIOR_FLOOR)
+        return np.maximum(self.in_classes(self.scores_of(sight), classes), _PRIOR_FLOOR)
 
     def in_classes(self, scores: Floats, classes: ClassList) -> Floats:
         """Our scores moved to the ids of `classes`, which match ours by key or name."""
@@ -114,6 +144,14 @@ class Model:
     def label_from(self, scores: Floats, image: Image) -> Mask:
         with single_blas():
             return enlarge_labels(infer(scores, crf_view(image, self.pixels), self.crf), image)
+
+
+def added(scores: Floats, others: Floats | None) -> Floats:
+    """The sum, on the finer grid of the two."""
+    if others is None:
+        return scores
+    size = max(size_of(scores), size_of(others))
+    return resize_scores(scores, size) + resize_scores(others, size)
 
 
 def crf_view(image: Image, pixels: int) -> Floats:

@@ -1,13 +1,16 @@
 """The planes that boosted texture-layout filters read. See `scenebrush.boosting.filters`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import cv2
 import numpy as np
 
+from scenebrush.arrays import Floats
 from scenebrush.boosting.filters import Planes
+from scenebrush.boosting.losses import softmax
+from scenebrush.scaling import resize_scores
 from scenebrush.textons.descriptors import ORIENTATIONS, STRIDE, Appearance, blur, shrink
 from scenebrush.textons.dictionary import TextonMaps
 from scenebrush.textons.histograms import own_shares
@@ -33,29 +36,38 @@ class Layout:
     """The planes of an image, on cells of `cell` pixels of the working scale.
 
     The "textons" kind has a plane for each texton of the first channel; the "raw" kind has colour, edges and
-    position. Both end with the texton-dependent filters of the first channel.
+    position. Both end with the texton-dependent filters of the first channel. The "beliefs" kind is the raw
+    one, and then how likely the head finds each class.
     """
 
     cell: Literal[2, 4, 8]
-    kind: Literal["textons", "raw"]
+    kind: Literal["textons", "raw", "beliefs"]
 
-    def names(self, textons: int) -> list[str]:
+    def names(self, textons: int, classes: Sequence[str]) -> list[str]:
         """What each plane holds, given the number of textons in a channel."""
-        first = _RAW_NAMES if self.kind == "raw" else [f"texton {texton}" for texton in range(textons)]
-        return [*first, *_OWN_WINDOWS]
+        first = [f"texton {texton}" for texton in range(textons)] if self.kind == "textons" else _RAW_NAMES
+        return [*first, *_OWN_WINDOWS, *(f"likely {name}" for name in classes if self.kind == "beliefs")]
 
     def planes(self, appearance: Callable[[], Appearance], textons: TextonMaps, count: int) -> Planes:
-        """`count` is the number of textons in a channel. Only raw planes ask for the appearance."""
+        """All but the beliefs. `count` is the textons in a channel. Texton planes need no appearance."""
         rows, columns = size = grid_size(textons, self.cell)
         own = 255 * np.sqrt(own_shares(textons[0], count, np.array(list(_OWN_WINDOWS.values()))))
         return np.concatenate(
             [
-                _raw_planes(appearance(), self.cell)
-                if self.kind == "raw"
-                else _texton_planes(textons[0], count, size),
+                _texton_planes(textons[0], count, size)
+                if self.kind == "textons"
+                else _raw_planes(appearance(), self.cell),
                 [cv2.resize(plane, (columns, rows)) for plane in own.astype(np.uint8)],
             ]
         )
+
+    def with_beliefs(self, planes: Planes, scores: Floats | None) -> Planes:
+        """The planes complete, given the scores that the trees' are added to."""
+        if self.kind != "beliefs":
+            return planes
+        assert scores is not None
+        beliefs = resize_scores(255 * np.sqrt(softmax(scores)), (planes.shape[1], planes.shape[2]))
+        return np.ascontiguousarray(np.concatenate([planes, beliefs.astype(np.uint8).transpose(2, 0, 1)]))
 
 
 def grid_size(textons: TextonMaps, cell: int) -> tuple[int, int]:

@@ -64,17 +64,42 @@ def choose_examples(
             targets[anchors] = softmax(offsets[anchors])
         return ys, xs, np.maximum(importance[ys, xs], 1), targets, offsets, np.full(len(ys), view.held_out)
 
-    chosen = each(choose, zip(views, grids, rng.spawn(len(views)), strict=True))
-    starts = np.cumsum([0, *(len(columns[0]) for columns in chosen)])
-    ys, xs, weights, targets, offsets, held_out = (np.concatenate(part) for part in zip(*chosen, strict=True))
-    return Examples(
-        starts, ys.astype(np.int32), xs.astype(np.int32), weights / weights.mean(), targets, offsets, held_out
-    )
+    return _joined(each(choose, zip(views, grids, rng.spawn(len(views)), strict=True)))
+
+
+def choose_lines(
+    views: Sequence[View], cell: int, axis: int, count: int, classes: int, rng: np.random.Generator
+) -> Examples:
+    """About `count` whole columns (`axis` 0) or rows (1). A line's targets are 1 for each class in it."""
+
+    def choose(job: tuple[View, np.random.Generator]) -> tuple[np.ndarray, ...]:
+        present = (job[0].labels(cell)[..., None] == np.arange(classes)).any(axis=axis)
+        lines = np.sort(job[1].permutation(np.flatnonzero(present.any(axis=1)))[: -(-count // len(views))])
+        targets, first = present[lines].astype(np.float32), np.zeros_like(lines)
+        ys, xs = (lines, first) if axis else (first, lines)
+        return (
+            ys,
+            xs,
+            np.ones(len(lines), np.float32),
+            targets,
+            np.zeros_like(targets),
+            first.astype(np.bool_),
+        )
+
+    return _joined(each(choose, zip(views, rng.spawn(len(views)), strict=True)))
 
 
 def frequencies_of(areas: Ints) -> Floats:
     """Each class's share of the labelled pixels, with a floor: a single dot must not outweigh all else."""
     return np.maximum(areas / areas.sum(), 1e-3).astype(np.float32)
+
+
+def _joined(chosen: Sequence[tuple[np.ndarray, ...]]) -> Examples:
+    starts = np.cumsum([0, *(len(columns[0]) for columns in chosen)])
+    ys, xs, weights, targets, offsets, held_out = (np.concatenate(part) for part in zip(*chosen, strict=True))
+    return Examples(
+        starts, ys.astype(np.int32), xs.astype(np.int32), weights / weights.mean(), targets, offsets, held_out
+    )
 
 
 def _importance(grid: Mask, class_weights: Floats) -> Floats:

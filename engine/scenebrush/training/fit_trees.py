@@ -6,14 +6,22 @@ import numpy as np
 
 from scenebrush.arrays import Floats
 from scenebrush.boosting.booster import Booster, Pool
-from scenebrush.boosting.filters import choose_thresholds, integrate, random_filters, respond, to_bins
+from scenebrush.boosting.filters import (
+    choose_thresholds,
+    integrate,
+    random_filters,
+    respond,
+    spanning,
+    to_bins,
+)
 from scenebrush.boosting.trees import Trees
 from scenebrush.parallel import each, imap
-from scenebrush.training.examples import choose_examples
+from scenebrush.training.examples import choose_examples, choose_lines
 from scenebrush.training.presets import Preset
 from scenebrush.training.views import View
 
 _MOST_PER_VIEW = 1000
+_CELLS_PER_LINE = 4  # a preset's examples, for each that a separable classifier gets
 _PILOT_VIEWS = 24
 _PILOT_EXAMPLES = 1000
 _CURVE_POINTS = 25
@@ -24,11 +32,23 @@ class TreeFit:
     """Grows trees a block at a time. The held-out views are only scored, until they are `release`d."""
 
     def __init__(
-        self, views: Sequence[View], class_weights: Floats, preset: Preset, rng: np.random.Generator
+        self,
+        views: Sequence[View],
+        class_weights: Floats,
+        preset: Preset,
+        rng: np.random.Generator,
+        axis: int | None = None,
     ) -> None:
-        self._views, self._preset, self._rng = views, preset, rng
-        count = min(preset.examples, _MOST_PER_VIEW * len(views))
-        self._examples = examples = choose_examples(views, preset.layout.cell, count, class_weights, rng)
+        """With an `axis`, the trees are separable: they classify whole columns (0) or rows (1)."""
+        self._views, self._preset, self._rng, self._axis = views, preset, rng, axis
+        cell, count = preset.layout.cell, min(preset.examples, _MOST_PER_VIEW * len(views))
+        if axis is None:
+            examples = choose_examples(views, cell, count, class_weights, rng)
+        else:
+            examples = choose_lines(views, cell, axis, count // _CELLS_PER_LINE, len(class_weights), rng)
+            if not preset.growth.shared:  # these compete for one probability
+                examples.targets[:] /= examples.targets.sum(axis=1, keepdims=True)
+        self._examples = examples
         self._judged = examples.held_out
         self._booster = Booster(
             examples.targets, examples.offsets, examples.weights * ~self._judged, preset.growth
@@ -65,7 +85,8 @@ class TreeFit:
             self._pool = self._draw_pool(tick)
         self._blocks.append(self._booster.grow_block(self._pool, self._rng))
         if len(self._blocks) % -(-blocks // _CURVE_POINTS) == 0:
-            right = self._booster.scores.argmax(axis=1) == self._examples.targets.argmax(axis=1)
+            targets, best = self._examples.targets, self._booster.scores.argmax(axis=1)
+            right = targets[np.arange(len(best)), best] == targets.max(axis=1)
             learned, judged = (
                 right[part].mean() if part.any() else np.nan for part in (~self._judged, self._judged)
             )
@@ -77,11 +98,13 @@ class TreeFit:
         layout = preset.layout
         filters = random_filters(
             preset.pool,
-            len(layout.names(preset.textons)),
+            len(layout.names(preset.textons, [""] * examples.targets.shape[1])),
             preset.reach // layout.cell,
-            layout.kind == "raw",
+            layout.kind != "textons",
             self._rng,
         )
+        if self._axis is not None:
+            filters = spanning(filters, self._axis)
 
         def measure(index: int, most: int = len(examples)) -> Floats:
             ys, xs = examples.ys[examples.of(index)], examples.xs[examples.of(index)]

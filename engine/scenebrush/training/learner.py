@@ -8,13 +8,13 @@ import numpy as np
 from scenebrush.arrays import Flags, Image, Mask
 from scenebrush.crf.potentials import location_counts
 from scenebrush.datasets import ClassList, Dataset
-from scenebrush.models.model import Model
+from scenebrush.models.model import Features, Model, Sight
 from scenebrush.models.planes import grid_size
 from scenebrush.parallel import each, imap
+from scenebrush.pretrained.networks import DINO
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.scaling import resize_scores
-from scenebrush.textons.descriptors import Appearance
-from scenebrush.textons.dictionary import Dictionary, textonize
+from scenebrush.textons.dictionary import Dictionary
 from scenebrush.training.dictionaries import fit_dictionaries
 from scenebrush.training.forest import Forest
 from scenebrush.training.presets import LIVE
@@ -45,12 +45,17 @@ class Learner:
 
     Each update starts again from `start`, so what was erased from the masks is forgotten. For the same
     reason, a `start` that a learner made is replaced by the model that it started from.
+
+    `features` are those of `start` unless given. With "textons", a pretrained start is dropped.
     """
 
-    def __init__(self, start: Model | None = None) -> None:
+    def __init__(self, start: Model | None = None, features: Features | None = None) -> None:
+        self._preset = LIVE.using(features or (start.features if start else "textons"))
         self._prior = start.prior if start and start.live else start
+        if self._prior and self._prior.head and self._preset.features == "textons":
+            self._prior = None
         self._pixels = start.pixels if start else SCALES[0]
-        self._dictionaries: tuple[Dictionary, ...] = start.dictionaries if start else ()
+        self._dictionaries: tuple[Dictionary, ...] = self._prior.dictionaries if self._prior else ()
         self._dictionary_photos = 0
         self._classes = ClassList()
         self._kept: dict[Path, _Kept] = {}
@@ -70,14 +75,15 @@ class Learner:
         areas = sum((class_areas(mask, len(classes)) for mask in masks), np.zeros(len(classes), np.int64))
         if not areas.any():
             raise nothing_painted([dataset])
+        if self._preset.features == "pretrained":
+            DINO.load(progress)
         self._refresh_dictionaries(progress)
         viewed = counted(imap(self._views, self._kept.values()), "Finding textons", len(masks), progress)
         views = [replace(view, mask=mask) for own, mask in zip(viewed, masks, strict=True) for view in own]
         locations = np.sum([location_counts(mask, len(classes)) for mask in masks], axis=0)
-        preset = replace(LIVE, textons=len(self._dictionaries[0]))
-        forest = Forest(classes, areas, locations, preset, np.random.default_rng(0))
-        forest.add_member(views, progress)
-        return replace(forest.model(self._pixels, self._dictionaries, self._prior), live=True)
+        forest = Forest(classes, areas, locations, replace(self._preset, textons=len(self._dictionaries[0])))
+        member = forest.fit_member(views, np.random.default_rng(0), progress)
+        return replace(forest.model([member], self._pixels, self._dictionaries, self._prior), live=True)
 
     def _choose(self, sources: list[Source], stamps: dict[Path, Stamp]) -> list[Source]:
         """The photos labelled last, and older ones for the classes that those hardly show."""
@@ -109,7 +115,7 @@ class Learner:
         """With no prior, textons are learned again each time that the photos have tripled."""
         if self._prior is None and len(self._kept) >= 3 * self._dictionary_photos:
             images = [kept.image for kept in self._kept.values()]
-            self._dictionaries = fit_dictionaries(images, LIVE, np.random.default_rng(0), progress)
+            self._dictionaries = fit_dictionaries(images, self._preset, np.random.default_rng(0), progress)
             self._dictionary_photos = len(images)
             for kept in self._kept.values():
                 kept.views = None
@@ -119,18 +125,19 @@ class Learner:
             assert kept.mask is not None
             rng = np.random.default_rng(int(kept.image.sum()))
             kept.views = [
-                self._view(kept.image, kept.mask, Variation.draw(copy, rng)) for copy in range(LIVE.copies)
+                self._view(kept.image, kept.mask, Variation.draw(copy, rng))
+                for copy in range(self._preset.copies)
             ]
         return kept.views
 
     def _view(self, image: Image, mask: Mask, variation: Variation) -> View:
-        appearance = Appearance(variation.image(image))
-        textons = textonize(appearance, self._dictionaries)
-        view = View(image, mask, variation, textons)
-        view.kept_planes = LIVE.layout.planes(lambda: appearance, textons, len(self._dictionaries[0]))
+        layout, features = self._preset.layout, self._preset.features
+        sight = Sight.of(variation.image(image), self._dictionaries, features, keep=True)
+        view = View(image, mask, variation, sight.textons, patches=sight.patches)
+        view.kept_planes = layout.planes(lambda: sight.appearance, sight.textons, len(self._dictionaries[0]))
         if self._prior:
-            scores = self._prior.as_prior(appearance, textons, self._classes)
-            view.prior = resize_scores(scores, grid_size(textons, LIVE.layout.cell))
+            scores = self._prior.as_prior(sight, self._classes)
+            view.prior = resize_scores(scores, grid_size(sight.textons, layout.cell))
         return view
 
 

@@ -1,9 +1,12 @@
 """The settings of the one trainer."""
 
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from scenebrush.boosting.booster import Growth
 from scenebrush.crf.inference import CrfWeights
+from scenebrush.errors import ScenebrushError
+from scenebrush.models.model import Features
 from scenebrush.models.planes import Layout
 
 
@@ -32,13 +35,54 @@ class Preset:
     pools: int
     reach: int
     """How far a filter looks, in pixels of the working scale."""
-    mixture: tuple[float, float, float]
-    """The weights of the vote's near windows, its windows on the scene, and the trees, unless tuned."""
+    mixture: tuple[float, ...]
+    """Unless tuned, the weights of the vote's near windows and its windows on the scene, or else of the
+    head; then of the trees."""
     crf: CrfWeights
     rarity: float = 0.5
     """A class's examples weigh its frequency to the minus this."""
     tuned: bool = True
     """Whether photos are held out to choose the rounds and all weights."""
+    member_photos: int = 1000
+    """A member of the forest holds its photos in memory: at most this many at the smallest working scale."""
+    head_steps: int = 0
+    """0 leaves the head, and with it the pretrained features, out."""
+    head_units: int = 256
+    separable: bool = False
+    """Whether two sets of trees classify whole columns and whole rows, in place of one for the cells."""
+
+    @property
+    def features(self) -> Features:
+        return "pretrained" if self.head_steps else "textons"
+
+    def using(self, features: str) -> "Preset":
+        """With pretrained features a head takes the vote's place, and the trees refine what it believes."""
+        if features not in get_args(Features):
+            raise ScenebrushError(f'There are no features "{features}". Choose from: textons, pretrained.')
+        if features == "textons" or self.head_steps:
+            return self
+        if self.separable or not self.vote_examples:
+            raise ScenebrushError(
+                "Pretrained features go with neither the paper preset nor separable filters."
+            )
+        return replace(
+            self,
+            channels=self.channels[:1],
+            copies=self.copies // 2 + 1,
+            views=self.views // 2,
+            vote_examples=0,
+            head_steps=self.vote_examples // 25,
+            head_units=256 if self.tuned else 32,
+            layout=Layout(self.layout.cell, "beliefs"),
+            rounds=self.rounds // 2,
+            pool=self.pool * 2 // 3,
+            reach=24,
+            mixture=(1, 1),
+            crf=replace(self.crf, contrast=2, bias=0.2, location=0),
+        )
+
+    def separated(self) -> "Preset":
+        return replace(self, separable=True, tuned=False)
 
     def rounds_for(self, views: int) -> int:
         return (
@@ -113,7 +157,7 @@ PAPER = Preset(
     pool=1500,
     pools=12,
     reach=100,
-    mixture=(0, 0, 1),
+    mixture=(1,),
     crf=CrfWeights(contrast=8, bias=1.5, colour=3, location=0.1),
     rarity=0.25,
     tuned=False,

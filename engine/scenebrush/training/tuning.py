@@ -1,6 +1,6 @@
 """Choosing the weights of the classifiers, the classes and the CRF on held-out photos."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
@@ -10,8 +10,6 @@ from scipy.optimize import minimize
 
 from scenebrush.arrays import UNLABELLED, Floats, Mask
 from scenebrush.boosting.losses import softmax
-from scenebrush.boosting.trees import Trees
-from scenebrush.boosting.vote import Vote
 from scenebrush.crf.inference import CrfWeights, infer
 from scenebrush.crf.potentials import location_scores
 from scenebrush.evaluation.metrics import Confusion
@@ -31,8 +29,8 @@ _CHANCE = 0.08  # the gain in merit that luck can bring on one photo; it falls w
 
 @dataclass(frozen=True)
 class Tuning:
-    mixture: tuple[float, float, float]
-    """The weights of the vote's near windows, its windows on the scene, and the trees."""
+    mixture: tuple[float, ...]
+    """The weight of each expert."""
     tilt: float
     """Each class's score gains its log frequency times this."""
     crf: CrfWeights
@@ -40,26 +38,17 @@ class Tuning:
 
 def tune(
     views: Sequence[View],
-    vote: Vote,
-    trees: Trees,
+    ask_experts: Callable[[View], Sequence[Floats]],
     frequencies: Floats,
     locations: Floats,
     preset: Preset,
     progress: Progress,
 ) -> Tuning:
-    """`vote` and `trees` have not seen `views`, which are the photos as they are, with no variation."""
+    """The experts, of which the trees are last, have not seen `views`: the photos with no variation."""
     classes = len(frequencies)
     most = np.clip(_MOST_VALUES // (views[0].labels(preset.layout.cell).size * classes), 4, _MOST_PHOTOS)
     views = [views[index] for index in np.unique(np.linspace(0, len(views) - 1, most).astype(int))]
-    near, scene = vote.weighted(1, 0), vote.weighted(0, 1)
-    experts = each(
-        lambda view: (
-            near.scores(view.textons),
-            scene.scores(view.textons),
-            trees.scores(view.planes(preset.layout, preset.textons)).copy(),
-        ),
-        views,
-    )
+    experts = each(ask_experts, views)
     truths = [view.labels(preset.layout.cell) for view in views]
     samples = each(lambda job: _sample(*job), zip(experts, truths, strict=True))
     sampled, labels = (
@@ -78,11 +67,10 @@ def tune(
         return _merit(confusion) - 5 * _CHANCE / len(views) ** 0.5 * tilt**2
 
     tilt = max(np.linspace(-0.6, 0.6, 13).tolist(), key=tilt_merit)
-    for near_scores, scene_scores, scores in experts:
-        scores *= mixture[2]
-        scores += resize_scores(
-            mixture[0] * near_scores + mixture[1] * scene_scores + tilt * prior, size_of(scores)
-        )
+    for *coarse, scores in experts:
+        scores *= mixture[-1]
+        weighted = reduce(add, (weight * own for weight, own in zip(mixture, coarse, strict=False)))
+        scores += resize_scores(weighted + tilt * prior, size_of(scores))
     crf = _choose_crf(
         views, [scores for *_, scores in experts], location_scores(locations), preset.crf, progress
     )

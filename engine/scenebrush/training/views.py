@@ -9,6 +9,7 @@ import numpy as np
 from scenebrush.arrays import Floats, Image, Mask
 from scenebrush.boosting.filters import Planes
 from scenebrush.models.planes import Layout, grid_size
+from scenebrush.pretrained.dino import Patches
 from scenebrush.scaling import resize_image, resize_strokes, size_with
 from scenebrush.textons.descriptors import Appearance
 from scenebrush.textons.dictionary import TextonMaps
@@ -45,13 +46,17 @@ class View:
     textons: TextonMaps
     held_out: bool = False
     prior: Floats | None = None
-    """The scores of the model that this training adds to."""
+    """The scores that what is being trained adds to: an earlier model's, the head's, or both."""
     kept_planes: Planes | None = None
+    patches: Patches | None = None
 
     def planes(self, layout: Layout, textons: int) -> Planes:
-        if self.kept_planes is not None:
-            return self.kept_planes
-        return layout.planes(lambda: Appearance(self.variation.image(self.original)), self.textons, textons)
+        planes = self.kept_planes
+        if planes is None:
+            planes = layout.planes(
+                lambda: Appearance(self.variation.image(self.original)), self.textons, textons
+            )
+        return layout.with_beliefs(planes, self.prior)
 
     def labels(self, cell: int) -> Mask:
         return self.variation.mask(self.mask, grid_size(self.textons, cell))
