@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scenebrush.arrays import Image
 from scenebrush.atomic import atomic_write
-from scenebrush.edits.exporting import _check_target as check_target
+from scenebrush.edits.exporting import check_target
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import Photo
 from scenebrush.images.metadata import exported_exif

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,6 +72,10 @@ class Library:
             if own.name == photo.name and own.resolve() == photo.resolve():
                 return own
         raise ScenebrushError(f"{photo} is not among the labelled photos of {self.dataset.root}.")
+
+    def lacks(self, label: int, reasons: Iterable[str] = ()) -> ScenebrushError:
+        message = f'No photo in {self.dataset.root} has enough "{self.classes[label].name}".'
+        return ScenebrushError(" ".join([message, *reasons]))
 
     def labels_of(self, photo: Path) -> Mask:
         labels = self.dataset.read_mask(photo)

@@ -8,9 +8,9 @@ from scenebrush.compose.blending import continued
 from scenebrush.datasets import ClassList
 from scenebrush.edits.fields import depth_in
 from scenebrush.edits.light import Space
-from scenebrush.edits.mattes import soft_region
 from scenebrush.edits.recipe import Target
 from scenebrush.edits.scene import Scene
+from scenebrush.edits.softening import soft_region
 from scenebrush.images import Photo
 from scenebrush.scaling import resize_image, resize_mask, size_of, size_within
 

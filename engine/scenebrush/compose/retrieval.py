@@ -75,11 +75,7 @@ class Chooser:
             if len(finals) == _FINALISTS:
                 break
         if not finals:
-            name, reasons = (
-                self.library.classes[label].name,
-                "".join(f" {m}" for m in self.unreadable.values()),
-            )
-            raise ScenebrushError(f'No photo in {self.library.dataset.root} has enough "{name}".{reasons}')
+            raise self.library.lacks(label, self.unreadable.values())
         best = min(finals, key=finals.__getitem__)
         self.cost += finals[best] - _REPEAT * self.used[photos[best], label]
         self.used[photos[best], label] += 1

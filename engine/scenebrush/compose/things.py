@@ -70,15 +70,13 @@ class Outlines:
         self.library, self.label = library, label
         having = np.flatnonzero((library.maps == label).any(axis=(1, 2)))
         found = [(int(at), part) for at in having for part in parts(library.maps[at] == label, 0.002)]
+        if not found:
+            raise library.lacks(label)
         self.photos, self._areas = [at for at, _ in found], [part for _, part in found]
-        self._shapes = np.reshape([_outline(part) for part in self._areas], (-1, *_OUTLINE))
-        self._sizes = (
-            np.reshape([_box(part).shape for part in self._areas], (-1, 2))
-            * library.sizes[self.photos]
-            / SIDE
-        )
+        self._shapes = np.array([_outline(part) for part in self._areas])
+        self._sizes = np.array([_box(part).shape for part in self._areas]) * library.sizes[self.photos] / SIDE
         self._settings = np.array([_setting(library.maps[at], part) for at, part in found])
-        self._cropped = np.reshape([_cropped_sides(part) for part in self._areas], (-1, 4))
+        self._cropped = np.array([_cropped_sides(part) for part in self._areas])
 
     def best(self, area: Flags, sketch: Sketch, size: Size, chooser: Chooser) -> Thing:
         """The most like `area`, which covers the canvas. One that its photo crops must be cropped alike."""

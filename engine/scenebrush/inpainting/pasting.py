@@ -19,15 +19,19 @@ def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Flo
     size = size_of(offsets)
     cells = offsets.any(axis=2)
     box = (Box.around(cells) or Box.whole(size)).grown(1).clipped(Box.whole(size))
-    small, classes = shrunk(pixels, size), resize_mask(labels, size)
+    small, classes = shrunk(pixels, size).copy(), resize_mask(labels, size)
     tints = np.zeros_like(small)
     links = (_links(small, classes, offsets, box, *step) for step in ((1, 0), (0, 1)))
     tints[box.slices] = corrections(cells[box.slices], *links, _STIFFNESS)
     shifts = np.rint(offsets * np.divide(hole.shape, size)).astype(np.int32)
+    ys, xs = np.nonzero(cells)
+    small[ys, xs] = small[ys + offsets[ys, xs, 0], xs + offsets[ys, xs, 1]] + tints[ys, xs]
     filled, relabelled = pixels.copy(), labels.copy()
     rows = np.flatnonzero(hole.any(axis=1))
     in_parts(
-        lambda start, stop: _copy(pixels, hole, labels, shifts, tints, rows[start:stop], filled, relabelled),
+        lambda start, stop: _copy(
+            pixels, hole, labels, shifts, tints, small, rows[start:stop], filled, relabelled
+        ),
         len(rows),
     )
     return filled, relabelled
@@ -73,11 +77,15 @@ def _copy(
     labels: Mask,
     shifts: Ints,
     tints: Floats,
+    coarse: Floats,
     rows: Ints,
     filled: Floats,
     relabelled: Mask,
 ) -> None:
-    """Each pixel mixes what its four nearest cells say, which differs only along a seam."""
+    """Each pixel mixes what its four nearest cells say, which differs only along a seam.
+
+    Where all four point into the hole, as rounding can make them, the `coarse` result stands in.
+    """
     height, width, channels = pixels.shape
     sums = np.empty(channels, np.float32)
     for y in rows:
@@ -85,6 +93,7 @@ def _copy(
         for x in range(width):
             if not hole[y, x]:
                 continue
+            relabelled[y, x] = UNLABELLED
             u = (x + 0.5) * shifts.shape[1] / width - 0.5
             top, left = int(np.floor(v)), int(np.floor(u))
             sums[:], total, heaviest = 0, 0.0, 0.0
@@ -101,4 +110,5 @@ def _copy(
                     if weight > heaviest:
                         heaviest, relabelled[y, x] = weight, labels[row, column]
             for k in range(channels):
-                filled[y, x, k] = max(sums[k] / max(total, 1e-9), 0)
+                plain = coarse[y * len(coarse) // height, x * coarse.shape[1] // width, k]
+                filled[y, x, k] = max(sums[k] / total, 0) if total else plain

@@ -16,7 +16,8 @@ from scenebrush.inpainting.levels import Level
 from scenebrush.parallel import kernel
 
 _FAITHFUL = 0.15  # the weight of the difference from the search's estimate, against that of seams
-_WRONG_CLASS = 0.03
+_WRONG_CLASS = 0.2
+_BREAK = 3.0  # One broken edge shows more than a long seam in texture.
 _SEAM = 0.01  # what even a perfect seam costs
 _SPACINGS = (1.5, 0.6, 0.25)  # of the offers, as a share of the hole's depth
 
@@ -62,7 +63,7 @@ def _apart(features: Floats, y: int, x: int, a: tuple[int, int], b: tuple[int, i
     total = np.float32(0)
     for k in range(features.shape[2]):
         total += (features[ay, ax, k] - features[by, bx, k]) ** 2
-    return np.sqrt(total) + _SEAM
+    return np.sqrt(total) + _BREAK * total + _SEAM
 
 
 @kernel

@@ -11,7 +11,7 @@ from scenebrush.inpainting.pasting import paste
 from scenebrush.inpainting.pieces import joined
 from scenebrush.inpainting.search import search
 from scenebrush.progress import Progress, counted, silent
-from scenebrush.scaling import resize_mask, size_within
+from scenebrush.scaling import resize_mask, size_of, size_within
 
 _PHOTO_CELLS = 500_000
 _HOLE_CELLS = 64_000
@@ -23,38 +23,49 @@ class Plan:
     """For each cell of a grid over the photo, how many cells down and right its source is."""
 
     def fill(self, pixels: Floats, hole: Flags, labels: Mask | None = None) -> tuple[Floats, Mask | None]:
-        known = blank_mask(hole.shape) if labels is None else np.ascontiguousarray(labels)
-        filled, relabelled = paste(
-            np.ascontiguousarray(pixels), np.ascontiguousarray(hole), known, self.offsets
-        )
+        """Copies of `pixels` and `labels` with the hole filled. They may show the photo at any size."""
+        filled, relabelled = paste(*_checked(pixels, hole, labels), self.offsets)
         return filled, None if labels is None else relabelled
 
 
 def inpaint(
     pixels: Floats, hole: Flags, labels: Mask | None = None, progress: Progress = silent
 ) -> tuple[Floats, Mask | None]:
-    """Copies of `pixels`, float32 (H, W, C) from 0 to 1, and of `labels`, with the hole filled."""
-    return (
-        plan_fill(pixels, hole, labels, progress).fill(pixels, hole, labels)
-        if hole.any()
-        else (pixels.copy(), labels)
-    )
+    """Copies of `pixels`, float32 (H, W, C) from 0 to 1, and of `labels`, with the hole filled.
+
+    What they hold in the hole has no influence, and nothing outside it changes.
+    """
+    return plan_fill(pixels, hole, labels, progress).fill(pixels, hole, labels)
 
 
 def plan_fill(pixels: Floats, hole: Flags, labels: Mask | None = None, progress: Progress = silent) -> Plan:
+    pixels, hole, labels = _checked(pixels, hole, labels)
     size = size_within(_PHOTO_CELLS, hole.shape)
     cells = shrunk(hole.astype(np.float32), size) > 0
+    if not cells.any():
+        return Plan(np.zeros((*size, 2), np.int32))
     while cells.sum() > _HOLE_CELLS:
-        size = size_within(size[0] * size[1] / 2, size)
-        cells = shrunk(cells.astype(np.float32), size) > 0
+        size = size_within(size[0] * size[1] * min(0.9, _HOLE_CELLS / cells.sum()), hole.shape)
+        cells = shrunk(hole.astype(np.float32), size) > 0
     if cells.all():
-        raise ScenebrushError(
-            "The area to erase covers the whole photo, so there is nothing to fill it from."
-        )
-    levels = pyramid(
-        shrunk(pixels, size), cells, blank_mask(size) if labels is None else resize_mask(labels, size)
-    )
-    offsets = None
+        raise ScenebrushError("The area to erase leaves too little of the photo to fill it from.")
+    levels = pyramid(shrunk(pixels, size), cells, resize_mask(labels, size))
+    offsets = np.zeros((*size_of(levels[-1].hole), 2), np.int32)
     for index in counted(reversed(range(len(levels))), "Erasing", len(levels), progress):
         offsets = search(levels[index], index, offsets)
     return Plan(joined(levels[0], offsets))
+
+
+def _checked(pixels: Floats, hole: Flags, labels: Mask | None) -> tuple[Floats, Flags, Mask]:
+    """Kernels trust their input."""
+    labels = blank_mask(hole.shape) if labels is None else labels
+    if pixels.ndim != 3 or not 0 < pixels.shape[2] <= 4 or not size_of(pixels) == hole.shape == labels.shape:
+        raise ScenebrushError(
+            f"Erasing takes pixels of shape (height, width, 1 to 4), and a hole and labels of shape "
+            f"(height, width), not {pixels.shape}, {hole.shape} and {labels.shape}."
+        )
+    return (
+        np.ascontiguousarray(pixels, np.float32),
+        np.ascontiguousarray(hole, np.bool_),
+        np.ascontiguousarray(labels, np.uint8),
+    )

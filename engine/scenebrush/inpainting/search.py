@@ -3,6 +3,8 @@
 Searching (PatchMatch) alternates with averaging the patches found into a new estimate of the hole.
 """
 
+from itertools import count
+
 import cv2
 import numpy as np
 
@@ -17,12 +19,16 @@ _WRONG_CLASS = 2.0
 _OTHER_ROW = 6.0  # Things higher up in a photo are farther away, and their texture is finer.
 _OTHER_COLUMN = 2.5
 _REUSE = 0.1
+_KNOWN = 4.0  # A real pixel counts this much more than an estimated one,
+_RIM_VOTE = 20.0  # and so does the vote of a patch that is mostly real.
+_SHARP = 1
 
 
-def search(level: Level, index: int, coarser: Ints | None) -> Ints:
+def search(level: Level, index: int, coarser: Ints) -> Ints:
     """The offset (down, right) from each pixel in or beside the hole to its source, (H, W, 2).
 
-    `index` counts from the finest level. The level's estimate of the hole is improved in place.
+    `index` counts from the finest level, and `coarser` is zero where nothing is known.
+    The level's estimate of the hole is improved in place.
     """
     height, width = level.hole.shape
     sources = level.sources()
@@ -30,23 +36,24 @@ def search(level: Level, index: int, coarser: Ints | None) -> Ints:
         sources = ~level.hole
     ys, xs = np.nonzero(cv2.dilate(level.hole.astype(np.uint8), patch()))
     offsets = np.zeros((height, width, 2), np.int32)
-    if coarser is not None:
-        offsets[ys, xs] = 2 * coarser[ys // 2, xs // 2]
-    inherited = _start(offsets, ys, xs, sources, _nearest(sources)) & (coarser is not None)
+    offsets[ys, xs] = 2 * coarser[ys // 2, xs // 2]
+    inherited = _start(offsets, ys, xs, sources, _nearest(sources))
     padded = np.pad(level.features, ((RADIUS, RADIUS), (RADIUS, RADIUS), (0, 0)), "edge")
     hole = np.pad(level.hole, RADIUS, "edge")
     depth = depth_in(level.hole)[ys, xs]
-    trust = (1.3 ** -np.minimum(depth, 12)).astype(np.float32)
+    known = cv2.blur((~level.hole).astype(np.float32), (_SIDE, _SIDE))[ys, xs]
+    trust = (1.3 ** -np.minimum(depth, 12) * (1 + _RIM_VOTE * known**2)).astype(np.float32)
+    weights = np.repeat(np.where(hole, np.float32(1), np.float32(_KNOWN)), FEATURES)
     _vote(padded, hole, offsets, ys, xs, trust * inherited)
-    costs = np.empty(len(ys), np.float32)
-    for turn in range(_ROUNDS[min(index, len(_ROUNDS) - 1)]):
+    costs, sweeps = np.empty(len(ys), np.float32), count()
+    for _ in range(_ROUNDS[min(index, len(_ROUNDS) - 1)]):
         crowding = _crowding(offsets, ys, xs)
-        for sweep in range(1 if index == 0 else 2):
-            _improve(
-                *(padded, offsets, ys, xs, sources, crowding),
-                *(level.classes, level.rows, level.misfits, costs, 2 * turn + sweep + (turn & (index == 0))),
-            )
-        likeness = 1 / (1 + costs / (np.median(costs) + np.float32(1e-6))) ** 2
+        for _ in range(1 if index == 0 else 2):
+            guides = sources, crowding, level.classes, level.rows, level.misfits
+            _improve(padded, weights, offsets, ys, xs, *guides, costs, next(sweeps))
+        likeness = (
+            1 / (1 + costs / (1 + (_KNOWN - 1) * known) / (np.median(costs) + np.float32(1e-6))) ** _SHARP
+        )
         _vote(padded, hole, offsets, ys, xs, trust * likeness)
     level.features[level.hole] = padded[RADIUS:-RADIUS, RADIUS:-RADIUS][level.hole]
     return offsets
@@ -90,6 +97,7 @@ def _scrambled(state: np.uint64) -> np.uint64:
 @kernel
 def _improve(
     padded: Floats,
+    weights: Floats,
     offsets: Ints,
     ys: Ints,
     xs: Ints,
@@ -142,7 +150,7 @@ def _improve(
                     break
                 for k in range(_SIDE * FEATURES):
                     difference = flat[here + np.uint64(k)] - flat[there + np.uint64(k)]
-                    cost += difference * difference
+                    cost += weights[here + np.uint64(k)] * difference * difference
                 here, there = here + stride, there + stride
             if cost * price < best:
                 best, best_y, best_x = cost * price, row, column
