@@ -225,6 +225,8 @@ class Segmentation:
             clicked[(joined_to(self.labels == label, seeds) & (prediction != label)) | seeds] = label
 
     def _add(self, click: Click, view: Box | None, proposal: Proposal | None = None) -> Box:
+        if proposal or self.selector_ready:  # these reach far, and must spare what earlier clicks took
+            self._recall_clicks()
         self.evidence.add_click(click)
         return self._settle(click, view, through_base=True, proposal=proposal)
 
@@ -257,9 +259,12 @@ class Segmentation:
         correction = Correction(
             label, _ONE_PIXEL, pixel, view, clicked=True, through_base=through_base, only=only
         )
-        if not proposal and self._selector and self.selector_ready:
-            proposal = self._selector.for_click(correction, self.labels, self.evidence, self._opinion)
-        return self._correct(replace(correction, proposal=proposal))
+        if proposal:
+            correction = replace(correction, proposal=proposal)
+        elif self._selector and self.selector_ready:
+            modelled = self._opinion is not None and self._opinion.score_of(label) is not None
+            correction = self._selector.advise(correction, self.labels, self.evidence, modelled)
+        return self._correct(correction)
 
     def _correct(self, correction: Correction) -> Box:
         with single_blas():

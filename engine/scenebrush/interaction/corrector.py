@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from math import sqrt
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Image, Mask, blank_mask
+from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask, blank_mask
 from scenebrush.crf.borders import enlarge_labels
 from scenebrush.datasets.mask_file import values_in
 from scenebrush.evidence import Evidence
@@ -18,6 +19,8 @@ from scenebrush.scaling import resize_mask, resize_strokes
 
 _SMALLEST_VIEW = 48
 _WORTH_ZOOMING = 1.6
+_STRAIGHT = 0.15  # as a share of a site's side, the longest border that may lie along its edge
+_WIDER = 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,14 @@ class Correction:
     """The one label that may be replaced."""
     proposal: Proposal | None = None
     """The region that was meant, if a box or a selector says so."""
+    selected: Floats | None = None
+    """Or, as mere advice, how likely each place of the photo is to be in it."""
+
+
+class _Solution(NamedTuple):
+    site: Site
+    move: Move
+    taking: Flags
 
 
 class Corrector:
@@ -55,30 +66,43 @@ class Corrector:
     def apply(self, correction: Correction, labels: Mask, evidence: Evidence, opinion: Opinion | None) -> Box:
         """Change `labels`, and the base if the correction may, in place. Returns where.
 
-        The correction is solved on the view and, if its region is small, again on that region in more detail.
+        The correction is solved on the view. If a click's region runs off that, it is solved on a wider one;
+        and a small region is solved again in more detail.
         """
         view = (correction.view or self._photo).clipped(self._photo).joined(correction.box)
         side = max(sqrt(view.shape[0] * view.shape[1]), _SMALLEST_VIEW)
-        if correction.proposal:
-            extent = correction.proposal.extent().joined(correction.box.grown(2))
-            site = Site(self._image, extent.clipped(self._photo), PIXELS)
-            move = self._move(site, correction, labels, evidence, None, side)
-            return self._write(
-                site, move, adopt(site, move, correction.proposal), correction, labels, evidence
-            )
-        site = self._site_of(view.grown(round(side / 2)).clipped(self._photo))
-        move = self._move(site, correction, labels, evidence, opinion, side)
-        taking = spread(site, move)
-        found = site.in_photo(_around(taking, 0))
+
+        def solve(site: Site) -> _Solution:
+            move = self._move(site, correction, labels, evidence, None if proposal else opinion, side)
+            return _Solution(site, move, adopt(site, move, proposal) if proposal else spread(site, move))
+
+        if proposal := correction.proposal:
+            extent = proposal.extent().joined(correction.box.grown(2)).clipped(self._photo)
+            return self._write(*solve(Site(self._image, extent, PIXELS)), correction, labels, evidence)
+        solution = solve(self._site_of(view.grown(round(side / 2)).clipped(self._photo)))
+        while correction.clicked and self._runs_off(solution):
+            side = min(_WIDER * side, sqrt(self._photo.right * self._photo.bottom))
+            solution = solve(Site(self._image, solution.site.box.grown(round(side)).clipped(self._photo)))
+        site = solution.site
+        found = site.in_photo(_around(solution.taking, 0))
         closer = found.grown(round(max(found.shape) / 3 + side / 12)).clipped(site.box)
         if (
             site.zoom < 0.8
             and site.box.shape[0] * site.box.shape[1] > _WORTH_ZOOMING**2 * closer.shape[0] * closer.shape[1]
+            and not self._runs_off(detailed := solve(Site(self._image, closer)))
         ):
-            site = Site(self._image, closer)
-            move = self._move(site, correction, labels, evidence, opinion, side)
-            taking = spread(site, move)
-        return self._write(site, move, taking, correction, labels, evidence)
+            solution = detailed
+        return self._write(*solution, correction, labels, evidence)
+
+    def _runs_off(self, solution: _Solution) -> bool:
+        """Whether the region ends in a straight border at the site's edge. A pole may cross it."""
+        site, _, taking = solution
+        along = sum(
+            int(taking[rim].any(axis=1 - index % 2).sum())
+            for index, rim in enumerate((np.s_[:, :2], np.s_[:2], np.s_[:, -2:], np.s_[-2:]))
+            if site.box[index] != self._photo[index]
+        )
+        return along > _STRAIGHT * min(site.size)
 
     def _move(
         self,
@@ -128,7 +152,8 @@ class Corrector:
             for other in values_in(current):
                 if (plane := opinion.score_of(other)) is not None:
                     np.subtract(ours, site.sample(plane, self._photo), out=odds, where=current == other)
-        return Move(label, seeds, current, fixed, against, side * site.zoom, ours, odds)
+        selected = None if correction.selected is None else site.sample(correction.selected, self._photo)
+        return Move(label, seeds, current, fixed, against, side * site.zoom, ours, odds, selected)
 
     def _write(
         self, site: Site, move: Move, taking: Flags, correction: Correction, labels: Mask, evidence: Evidence

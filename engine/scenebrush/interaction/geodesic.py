@@ -16,6 +16,11 @@ def straight_distances(seeds: Flags) -> Floats:
     return np.minimum(cv2.distanceTransform((~seeds).view(np.uint8), cv2.DIST_L2, 3), FAR, dtype=np.float32)
 
 
+def depths(region: Flags) -> Floats:
+    """How far each pixel is inside `region`. The array's edge is a border too."""
+    return straight_distances(~np.pad(region, 1))[1:-1, 1:-1]
+
+
 @kernel
 def step_lengths(features: Floats, plain: float, noise: float) -> Floats:
     """The length of the step from each pixel to each of `_NEIGHBOURS`, (4, H, W), for `features` (n, H, W).

@@ -17,7 +17,8 @@ from scenebrush.scaling import resize_mask, resize_scores, size_of
 
 _LOWEST_SCORE = -12
 _UNTAUGHT = -1  # against the model's best, the score of a carried class that the model does not know
-_PLAIN_CRF, _PLAIN_PIXELS = CrfWeights(contrast=2, bias=0.3, colour=0, location=0), 4 * 480 * 360
+# Carried scores hold thin things, which a model's own coarser and stronger smoothing would lose.
+_CARRIED_CRF, _CARRIED_PIXELS = CrfWeights(contrast=2, bias=0.3, colour=0, location=0), 4 * 480 * 360
 
 
 class Opinion:
@@ -50,13 +51,14 @@ class Opinion:
 
     @cached_property
     def labels(self) -> Mask:
-        if self._model:
+        if self._carried is None:
+            assert self._model
             return self._model.label_from(self.scores, self._image)
-        assert self._carried is not None
         with single_blas():
-            labels = infer(self.scores, crf_view(self._image, _PLAIN_PIXELS), _PLAIN_CRF)
-        undecided = (self._carried.min(axis=2) == 0).view(np.uint8)
-        labels[resize_mask(undecided, size_of(labels)) > 0] = UNLABELLED
+            labels = infer(self.scores, crf_view(self._image, _CARRIED_PIXELS), _CARRIED_CRF)
+        if not self._model:
+            undecided = (self._carried.min(axis=2) == 0).view(np.uint8)
+            labels[resize_mask(undecided, size_of(labels)) > 0] = UNLABELLED
         return enlarge_labels(labels, self._image)
 
     def score_of(self, label: int) -> Floats | None:

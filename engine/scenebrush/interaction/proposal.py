@@ -1,17 +1,19 @@
 """A proposed region as a potential in the CRF, which moves its doubtful border to the photo's edges."""
 
+from math import sqrt
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Mask
 from scenebrush.crf.expansion import FORBIDDEN, cut
+from scenebrush.interaction.geodesic import depths
 from scenebrush.interaction.site import Site
 from scenebrush.interaction.spread import Move
 from scenebrush.scaling import size_of
 
 PIXELS = 90_000
+_WEIGHT = 3.0
 _CONTRAST, _BIAS, _DOUBT = 3.0, 0.3, 4.0
 
 
@@ -33,14 +35,15 @@ class Proposal(NamedTuple):
         xs = self.box.left + (2 * np.arange(columns) + 1) * width // (2 * columns)
         at = np.ix_(ys, xs)
         open_to_it = (self.logits > 0) & (labels[at] != label) & (strokes[at] == UNLABELLED)
-        depth = cv2.distanceTransform(np.pad(open_to_it, 1).view(np.uint8), cv2.DIST_L2, 3)
-        _, deepest, _, (column, row) = cv2.minMaxLoc(depth)
-        return (int(xs[column - 1]), int(ys[row - 1])) if deepest else None
+        row, column = np.unravel_index(depths(open_to_it).argmax(), open_to_it.shape)
+        return (int(xs[column]), int(ys[row])) if open_to_it.any() else None
 
 
 def adopt(site: Site, move: Move, proposal: Proposal) -> Flags:
     """The pixels that should take the label."""
-    extra = -site.sample(proposal.logits, proposal.box)
+    # Moving the border by one of the proposal's cells costs the same, however many pixels that is.
+    cell = site.zoom * sqrt(proposal.box.shape[0] * proposal.box.shape[1] / proposal.logits.size)
+    extra = site.sample(proposal.logits, proposal.box) * np.float32(-_WEIGHT / max(cell, 1))
     extra[move.seeds] = -FORBIDDEN
     free = (extra < _DOUBT) & (move.labels != move.label) & (~move.fixed | move.seeds)
     return cut(extra, site.edges(_CONTRAST, _BIAS), move.labels, move.label, free) | move.seeds

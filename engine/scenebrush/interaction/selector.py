@@ -1,17 +1,29 @@
 """Asking SAM for the region that a click or a box means, and choosing among its answers.
 
-All that it goes by is the labels and the evidence, so undo and reopening need no state of its own.
+It goes by the labels and the evidence alone, so undo and reopening need no state of its own.
+Lengths are in cells of SAM's grid.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Image, Mask
+from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
 from scenebrush.evidence import Evidence
 from scenebrush.interaction.corrector import Correction
-from scenebrush.interaction.opinion import Opinion
+from scenebrush.interaction.geodesic import depths, straight_distances
 from scenebrush.interaction.proposal import Proposal
 from scenebrush.pretrained import sam
-from scenebrush.pretrained.sam import GRID, Hint
+from scenebrush.pretrained.sam import GRID, WHOLE, Hint
+from scenebrush.scaling import resize_mask, resize_strokes
+
+_SIZE = GRID, GRID
+_SMALLEST_VIEW, _SMALLEST_BOX = 24, 6  # below these, SAM sees too little of what the user sees
+_SLOPPY = 1  # how far another class's stroke or click may reach into a region
+_CENTRAL = 0.3  # a click means no region whose middle is much further from a border than the click is
+_BY_BORDER = 6  # a click this near a border mends it
+_LEAST_QUALITY, _LEAST_STABILITY = 0.2, 0.5
+_VOTES = np.array([1, 2, 1e-3, 1], np.float32)
 
 
 class Selector:
@@ -23,15 +35,68 @@ class Selector:
         return self._embedding.is_ready(wait=False)
 
     def for_box(self, box: Box) -> Proposal | None:
-        corners = [
-            Hint(box.left / self._photo.right, box.top / self._photo.bottom, sam.TOP_LEFT),
-            Hint(box.right / self._photo.right, box.bottom / self._photo.bottom, sam.BOTTOM_RIGHT),
-        ]
-        return Proposal(self._embedding.propose(corners).logits[0], self._photo)
+        if self._cells_across(box) < _SMALLEST_BOX:
+            return None
+        corners = [self._hint(*box[:2], sam.TOP_LEFT), self._hint(*box[2:], sam.BOTTOM_RIGHT)]
+        logits = self._embedding.propose(corners).logits[0]
+        return Proposal(logits, self._photo) if logits.max() > 0 else None
 
-    def for_click(
-        self, correction: Correction, labels: Mask, evidence: Evidence, opinion: Opinion | None
-    ) -> Proposal | None:
-        x, y = correction.box[:2]
-        hint = Hint((x + 0.5) / self._photo.right, (y + 0.5) / self._photo.bottom, sam.INSIDE)
-        return Proposal(self._embedding.propose([hint]).logits[1], self._photo)
+    def advise(self, click: Correction, labels: Mask, evidence: Evidence, modelled: bool) -> Correction:
+        """`click` with SAM's region as its proposal or, where that is doubtful or a model knows the class
+        too (`modelled`), as one more potential of the ordinary spread."""
+        if self._cells_across(click.view or self._photo) < _SMALLEST_VIEW:
+            return click
+        x, y = click.box[:2]
+        at = self._cell(x, y)
+        logits, qualities = self._embedding.propose([self._hint(x + 0.5, y + 0.5, sam.INSIDE)])
+        regions = logits > 0
+        fitting = ~_contradicted(regions, self._against(evidence, click.label))
+        if not modelled:
+            mistake = resize_mask(labels, _SIZE) == labels[y, x]
+            mistake[at] = True
+            room = straight_distances(~mistake)[at]
+            fitting &= regions[:, at[0], at[1]]
+            if room < GRID / 2 * _CENTRAL:
+                fitting &= [room >= _CENTRAL * depths(region & mistake).max() for region in regions]
+            # Classes are given to whole things, so the largest reading goes first even if SAM prefers a part.
+            if fitting[WHOLE] and qualities[WHOLE] >= _LEAST_QUALITY and _is_stable(logits[WHOLE]):
+                return replace(click, proposal=Proposal(logits[WHOLE], self._photo))
+            if room < _BY_BORDER:
+                patch = logits[(qualities * fitting).argmax()] if fitting.any() else _disc(at, room)
+                return replace(click, proposal=Proposal(patch, self._photo))
+        votes = _VOTES * qualities * fitting
+        if not votes.any():
+            return click
+        chances = 0.5 + 0.5 * np.tanh(logits / 2)
+        return replace(click, selected=np.einsum("k,kyx->yx", votes / votes.sum(), chances))
+
+    def _against(self, evidence: Evidence, label: int) -> Flags:
+        """Where the user has said something else."""
+        strokes = resize_strokes(evidence.strokes, _SIZE)
+        against = (strokes != UNLABELLED) & (strokes != label)
+        for click in evidence.clicks:
+            against[self._cell(click.x, click.y)] |= not click.allows(label)
+        return against
+
+    def _cell(self, x: int, y: int) -> tuple[int, int]:
+        return int((y + 0.5) * GRID / self._photo.bottom), int((x + 0.5) * GRID / self._photo.right)
+
+    def _cells_across(self, box: Box) -> int:
+        return max(box.scaled(self._photo.shape, _SIZE).shape)
+
+    def _hint(self, x: float, y: float, kind: int) -> Hint:
+        return Hint(x / self._photo.right, y / self._photo.bottom, kind)
+
+
+def _contradicted(regions: Flags, against: Flags) -> Flags:
+    return np.array([(each & against).any() and depths(each)[against].max() > _SLOPPY for each in regions])
+
+
+def _is_stable(logits: Floats) -> bool:
+    """Whether the region hardly depends on the threshold."""
+    return np.count_nonzero(logits > 1) >= _LEAST_STABILITY * np.count_nonzero(logits > -1)
+
+
+def _disc(centre: tuple[int, int], radius: float) -> Floats:
+    rows, columns = np.ogrid[:GRID, :GRID]
+    return (radius - np.hypot(rows - centre[0], columns - centre[1])).astype(np.float32)

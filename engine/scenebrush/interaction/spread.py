@@ -19,6 +19,7 @@ _PLAIN = 200.0  # of an even path across the view
 _NOISE = 0.6  # a step this small is no edge
 _LABEL_EDGE = 3.2  # of a step out of the mistaken label
 _BELIEF_EDGE = 12.0  # of a step from where the model rules the class out to where it is sure
+_SELECTED_EDGE = 12.0  # of a step out of a selector's region
 _REACH, _REACH_WITHOUT_MODEL = 46.0, 34.0
 _ROOMY = 0.11  # a mistake this deep, as a share of the view, gets the whole reach
 _LEAST_REGION = 0.02  # the side, as a share of the view, of a region too small to have been meant
@@ -30,6 +31,7 @@ _CORE, _NEAR, _FAR = 3.0, 0.4, -1.4
 _OTHER_LABEL, _NO_LABEL = -0.4, 0.6
 _MODEL = 0.4
 _LOOK, _LOOK_WITHOUT_MODEL = 0.6, 2.1
+_SELECTED, _UNSELECTED, _SELECTED_MODEL = 3.5, -0.5, 0.6
 _BOOSTS = (1.5, 4.0)
 _GUARD = 19.0
 _CONTRAST, _BIAS, _DOUBT = 11.0, 3.7, 4.6
@@ -52,6 +54,8 @@ class Move:
     """The model's log probability of the label, if it knows the class."""
     odds: Floats | None
     """That, less the log probability of each pixel's present label."""
+    selected: Floats | None = None
+    """How sure a selector is that each pixel is part of the thing clicked, from 0 to 1."""
 
 
 def spread(site: Site, move: Move) -> Flags:
@@ -87,11 +91,15 @@ def _standing_gain(move: Move, wrong: Flags, alike: Flags) -> Floats:
     gain = np.float32(_NO_LABEL) * (move.labels == UNLABELLED)
     others = ~alike & (move.labels != UNLABELLED)
     gain += others * (_OTHER_LABEL - 2 * (straight_distances(wrong) / move.span) ** 2)
+    liking: Floats | float = 0
     if move.odds is not None:
         # The model is wrong at the seeds, so it is mostly asked where it likes the label more than there.
         at_seeds = float(move.odds[wrong].mean())
-        gain += _MODEL * np.clip(move.odds - at_seeds + max(0.23 * at_seeds, -1.2), -7, 3.4)
+        liking = np.clip(move.odds - at_seeds + max(0.23 * at_seeds, -1.2), -7, 3.4)
+        gain += _MODEL * liking
         gain += 0.03 * np.minimum(move.odds, 0) * others
+    if move.selected is not None:
+        gain += (1 - move.selected) * _UNSELECTED + move.selected * (_SELECTED + _SELECTED_MODEL * liking)
     return gain
 
 
@@ -138,6 +146,8 @@ def _lengths(site: Site, move: Move, inside: Flags) -> Floats:
     planes = [*(blur(plane, 0.9) for plane in site.features), np.float32(_LABEL_EDGE) * inside]
     if move.score is not None:
         planes.append(np.float32(_BELIEF_EDGE) * np.exp(move.score / 2))
+    if move.selected is not None:
+        planes.append(np.float32(_SELECTED_EDGE) * move.selected)
     # On a finer grid the same slope makes smaller steps.
     return step_lengths(np.array(planes, np.float32), _PLAIN / move.span, _NOISE * min(200 / move.span, 1))
 

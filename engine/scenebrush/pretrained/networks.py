@@ -221,9 +221,9 @@ def running() -> Iterator[None]:
     """Run networks in here: with no gradients, and on no more threads than `set_threads` allows."""
     import torch
 
-    from scenebrush import parallel
+    from scenebrush.parallel import threads_here
 
-    threads = min(1 if hasattr(parallel._this_thread, "in_pool") else parallel._threads, _most_threads())
+    threads = min(threads_here(), _most_threads())
     if torch.get_num_threads() != threads:
         torch.set_num_threads(threads)
     with torch.inference_mode():

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 GRID = 256
 """The side of a proposed region's logits."""
-OUTSIDE, INSIDE, TOP_LEFT, BOTTOM_RIGHT = range(4)
+INSIDE, TOP_LEFT, BOTTOM_RIGHT = 1, 2, 3
+WHOLE = 1
+"""The proposal that is a whole thing, where the others may be its parts."""
 _SIDE = 1024
 _KIND = f"{SAM.name}-1"
 _LEVELS = ((256, 256, 32), (128, 128, 64), (64, 64, 256))
@@ -61,7 +63,7 @@ class Embedding:
         self._levels: list[torch.Tensor] = []
 
     def is_ready(self, wait: bool) -> bool:
-        """With `wait`, do all that it takes. Without, compute and fetch nothing, and load in the background."""
+        """Without `wait`, nothing is computed or fetched, and the network loads in the background."""
         if self._levels:
             return True
         if wait:
@@ -75,8 +77,7 @@ class Embedding:
         self._levels = _levels_of(values)
         return True
 
-    def propose(self, hints: Sequence[Hint], earlier: Floats | None = None) -> Proposals:
-        """`earlier` is a guess at the region, as (GRID, GRID) logits."""
+    def propose(self, hints: Sequence[Hint]) -> Proposals:
         import torch
 
         network = _network()
@@ -84,7 +85,7 @@ class Embedding:
             places = torch.tensor([hint[:2] for hint in hints], device=device()) * _SIDE - 0.5
             kinds = torch.tensor([hint.kind for hint in hints], device=device())
             points, _ = network.prompt_encoder(places[None, None], kinds[None, None], None, None)
-            logits, qualities = _decode(network, self._levels, points, earlier)
+            logits, qualities = _decode(network, self._levels, points)
             return Proposals(logits.float().cpu().numpy(), qualities.float().cpu().numpy())
 
 
@@ -116,18 +117,14 @@ def _levels_of(values: np.ndarray) -> list[torch.Tensor]:
 
 
 def _decode(
-    network: Any, levels: list[torch.Tensor], points: torch.Tensor, earlier: Floats | None
+    network: Any, levels: list[torch.Tensor], points: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """What the library's mask decoder computes, but for all four regions, and with channels last throughout."""
+    """What the library's mask decoder computes, but for all four regions and with channels last."""
     import torch
     from torch.nn import functional
 
     decoder, (fine, middle, cells) = network.mask_decoder, levels
-    if earlier is None:
-        cells = cells + network.prompt_encoder.no_mask_embed.weight
-    else:
-        guess = torch.from_numpy(earlier).to(cells)[None, None]
-        cells = cells + network.prompt_encoder.mask_embed(guess)[0].flatten(1).T
+    cells = cells + network.prompt_encoder.no_mask_embed.weight
     outputs = (decoder.obj_score_token, decoder.iou_token, decoder.mask_tokens)
     tokens = torch.cat([*(output.weight for output in outputs), points[0, 0].to(cells)])
     tokens, cells = decoder.transformer(
