@@ -45,8 +45,13 @@ def test_the_view_tells_which_way_to_turn():
     assert blue.directions()["below"] > 0.5 and green.directions()["above"] > 0.5
 
 
-def test_the_map_matches_a_vote_of_every_cell(ball, monkeypatch):
-    monkeypatch.setattr(method, "_FADING", 0)
+def test_sky_is_not_sought_below_the_grass(scenes, scene):
+    grass = np.tile(scene(0, (192, 128))[0][-24:], (4, 1, 1))
+    directions = train_search(scenes, "sky")[0].search(grass).directions()
+    assert directions["above"] > 5 * directions["below"]
+
+
+def test_the_map_matches_a_vote_of_every_cell(ball):
     maps = np.random.default_rng(0).integers(25, size=(3, 8, 12))
     firsts = np.cumsum([0, *SIZES.values()])[:3]
     totals, voters = np.zeros((2, 8, 12))
@@ -98,7 +103,7 @@ def test_a_point_outside_its_photo_is_named(scenes):
     [
         "file,x,y\n00.png,12.5,30\n",
         '\ufeffY, Note, X, File\r\n\r\n30, "a, b", 12.5, 00.PNG\r\n,,,\r\n',
-        "Balls\nfile;x;y\n00.png;12.5;30",
+        "Balls\nfile;x;y\n00.png;12,5;30",
         "file\tx\ty\n00.png\t12.5\t30\n",
     ],
 )
@@ -114,6 +119,7 @@ def test_points_are_read_as_spreadsheets_save_them(scenes, tmp_path, text):
         ("file,x,y\ngone.png,1,2", r'line 2: there is no "gone\.png"'),
         ("file,x,y\n00.png,1", "line 2: there are 2 fields"),
         ("file,x,y\n00.png,1,5,2", "line 2: there are 4 fields"),
+        ("file;x;y\n00.png;1,200;2", 'line 2: "1,200"'),
         ("file,x,y\n00.png,left,2", 'line 2: "left"'),
     ],
 )

@@ -2,13 +2,23 @@ import io
 import shutil
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from scenebrush import ScenebrushError
-from scenebrush.context import Describer, SearchModel, Tagger, classify, tagged_photos, train_tagger
+from scenebrush.context import (
+    Describer,
+    SearchModel,
+    Tagger,
+    classify,
+    read_small,
+    tagged_photos,
+    train_tagger,
+)
 from scenebrush.pretrained import networks
+from scenebrush_labeler.locations import SAMPLES
 
 TAGS = ["upside down", "upright", "left"]
 
@@ -20,6 +30,16 @@ def test_one_photo_a_tag_is_enough(view):
     chances = tagger.chances([describer.describe(view(tag, seed)) for seed in (1, 2) for tag in TAGS])
     assert [tag for tag, _ in tagger.best(chances)] == TAGS * 2
     assert np.allclose(chances.sum(axis=1), 1)
+
+
+def test_a_tag_with_one_photo_is_not_drowned_by_one_with_many(tagger):
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(2, 500))
+    known, new = (
+        centres[tags] + rng.normal(0, 1.5, (len(tags), 500)) for tags in ([0] * 12 + [1], [0, 1] * 20)
+    )
+    uneven = Tagger.fit(tagger.describer, known, ["many"] * 12 + ["one"])
+    assert [tag for tag, _ in uneven.best(uneven.chances(new))] == ["many", "one"] * 20
 
 
 def test_the_same_photo_under_two_tags_is_a_toss_up(tagger):
@@ -82,6 +102,15 @@ def test_a_saved_tagger_gives_the_same_chances(tagger, view, tmp_path):
     assert np.array_equal(ours, loaded)
     with pytest.raises(ScenebrushError, match="not a Scenebrush search model"):
         SearchModel.load(tmp_path / "m")
+
+
+def test_a_stored_tagger_keeps_its_meaning():
+    """Made from two sample photos. Fails if descriptions change under the models that users have stored."""
+    stored = Tagger.load(Path(__file__).with_name("format-1.tagger"))
+    for tag, example in zip(stored.tags, stored.examples, strict=True):
+        description = stored.describer.describe(read_small(SAMPLES / "images" / f"{tag}.jpg"))
+        assert np.linalg.norm(np.float32(description) - example) < 0.2
+        assert stored.best(stored.chances([description]))[0][0] == tag
 
 
 def changed_array(change):

@@ -1,6 +1,7 @@
 """Learning where a class tends to be from a dataset's masks, or from a table of marked points."""
 
 import csv
+import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -72,12 +73,17 @@ def read_points(path: Path | str, dataset: Dataset) -> Points:
         if not (photo := photos.get(name) or any_case.get(folded(name))):
             raise ScenebrushError(f'{path}, line {number}: there is no "{name}" in {dataset.photos_folder}.')
         try:
-            points.setdefault(photo, []).append((float(x), float(y)))
+            points.setdefault(photo, []).append((_number(x), _number(y)))
         except ValueError:
             raise ScenebrushError(
                 f'{path}, line {number}: "{x}" and "{y}" must both be numbers of pixels, like 12 or 12.5.'
             ) from None
     return points
+
+
+def _number(text: str) -> float:
+    """A comma is a decimal point, unless it may be one between thousands."""
+    return float(re.sub(r",(?!\d{3}$)", ".", text))
 
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:

@@ -22,7 +22,8 @@ from scenebrush.textons.dictionary import TextonMaps
 # away than any in the training photos get votes too.
 _DOWN, _ACROSS = (1, 2, 4, 7, 11, 16), (1, 3, 7, 15)
 _UNSEEN = 0.5  # added to every count, so that a rare texton has little to say
-_SHARPNESS, _FADING = 2, 0.05  # of the chances, and how that lessens with each cell beyond the frame
+_LOCATION = 0.15  # the weight of where photos lay round the class, whatever their textons
+_SHARPNESS = 2
 
 
 def _bin_sizes(starts: tuple[int, ...]) -> tuple[Floats, Floats]:
@@ -71,9 +72,7 @@ class SearchModel:
                     anywhere += _seen_from(np.ones_like(marked), shares)
         if not near.any():
             raise ScenebrushError(f'"{name}" is not marked in any photo, so there is nothing to learn from.')
-        near /= np.sqrt(np.outer(_HEIGHTS, _WIDTHS))
-        expected = anywhere * near.sum(axis=0) / np.maximum(anywhere.sum(axis=0), 1)
-        return cls(name, textons, np.log((near + _UNSEEN) / (expected + _UNSEEN)).astype(np.float32))
+        return cls(name, textons, _votes(near, anywhere))
 
     def search(self, image: Image) -> SearchMap:
         return self.search_textons(self.textons.maps(image))
@@ -85,11 +84,7 @@ class SearchModel:
             cast = np.tensordot(shares, self.votes * _SAY, 1)
             totals = np.tensordot(np.tensordot(down, cast, ((1, 2), (2, 0))), across, ((1, 2), (2, 1)))
             voters = down.sum(axis=2) @ _SAY @ across.sum(axis=2).T
-        rows, columns = (
-            np.maximum(abs(np.arange(2 * side) - side + 0.5) - side / 2, 0) for side in _grid(maps)
-        )
-        sharpness = _SHARPNESS / (1 + _FADING * np.hypot(rows[:, None], columns))
-        return SearchMap(softmax(sharpness * totals / voters).astype(np.float32))
+        return SearchMap(softmax(_SHARPNESS * totals / voters).astype(np.float32))
 
     def save(self, path: Path | str) -> None:
         header = _Header(scenebrush_search=_FORMAT.version, name=self.name)
@@ -118,6 +113,14 @@ def _shares(maps: TextonMaps) -> Floats:
     grid = _grid(maps)
     channels = [cell_shares(textons, size, grid) for textons, size in zip(maps, SIZES.values(), strict=True)]
     return np.hstack(channels).reshape(*grid, -1)
+
+
+def _votes(near: np.ndarray, anywhere: np.ndarray) -> Floats:
+    """From the textons in each bin as seen from the class, and as seen from any place."""
+    rates = near.sum(axis=0) / np.maximum(anywhere.sum(axis=0), 1)
+    location = np.log(rates * anywhere.sum() / near.sum() + 0.05)
+    unseen = _UNSEEN * np.sqrt(np.outer(_HEIGHTS, _WIDTHS))
+    return (np.log((near + unseen) / (anywhere * rates + unseen)) + _LOCATION * location).astype(np.float32)
 
 
 def _seen_from(places: Floats, shares: Floats) -> Floats:

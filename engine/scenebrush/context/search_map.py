@@ -60,7 +60,7 @@ class SearchMap:
 
     def draw(self, image: Image) -> Image:
         """The photo amid its unseen surroundings under the overlay, with a ring on the best place inside
-        the frame and one on the best place beyond it."""
+        the frame and one on the best place beyond it, unless they are below average."""
         height, width = size_with(_DRAWN_PIXELS, self.chances.shape, 2)
         canvas = np.full((2 * height, 2 * width, 3), _BEYOND_COLOUR, np.uint8)
         frame = _middle(canvas.shape)
@@ -69,7 +69,8 @@ class SearchMap:
         opacity = overlay[..., 3:] / np.float32(255)
         canvas = (canvas * (1 - opacity) + overlay[..., :3] * opacity).astype(np.uint8)
         cv2.rectangle(canvas, frame[:2], frame[2:], (255, 255, 255), 2)
-        for x, y in (self.best(), self.best(beyond=True)):
+        likely = self.chances > self.chances.mean()
+        for x, y in (self.best(beyond) for beyond in (False, True) if likely[self.inside != beyond].any()):
             centre = round(frame.left + x * width), round(frame.top + y * height)
             for colour, thickness in (((0, 0, 0), 7), ((255, 255, 255), 3)):
                 cv2.circle(canvas, centre, 18, colour, thickness, cv2.LINE_AA)

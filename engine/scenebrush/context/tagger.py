@@ -24,7 +24,7 @@ MAX_EXAMPLES = 3000
 
 _FALLOFF = 0.5  # likeness is exp(-0.5) for two examples that lie the mean distance apart
 _RIDGE = 0.02
-_SHARPNESS = 12  # turns scores into chances that are about as often right as they claim
+_FEW = 10  # a tag with this many examples tends to score half as high as one with very many
 _AT_ONCE = 256
 
 
@@ -59,13 +59,16 @@ class Tagger:
         kept = examples_to_keep(tags)
         examples = np.array([descriptions[index] for index in kept], np.float16)
         points = examples.astype(np.float32)
-        targets = np.eye(len(names))[[names.index(tags[index]) for index in kept]] - 1 / len(names)
+        targets = np.eye(len(names))[[names.index(tags[index]) for index in kept]]
+        boosts = 1 + _FEW / targets.sum(axis=0)
+        sharpness = min(6 + len(names), 12)  # makes chances about as often right as they claim
+        targets *= sharpness * boosts / boosts.mean()
         with single_blas():
             distances = _squared_distances(points, points).astype(np.float64)
             falloff = _FALLOFF / max(distances.sum() / (len(kept) * (len(kept) - 1)), 1e-2)
             likeness = np.exp(-falloff * distances) + _RIDGE * np.eye(len(kept))
             weights = scipy.linalg.solve(likeness, targets, assume_a="sym")
-        return cls(describer, names, examples, (_SHARPNESS * weights).astype(np.float32), float(falloff))
+        return cls(describer, names, examples, weights.astype(np.float32), float(falloff))
 
     def chances(self, descriptions: Sequence[Description]) -> Floats:
         """The chance of each of `tags` for each description, (descriptions, tags). Rows sum to one."""
