@@ -71,7 +71,8 @@ def hue(layer: Layer, degrees: float) -> Change:
 
 def season(layer: Layer, amount: float) -> Change:
     """Autumn turns greens to gold and yellow-greens to rust; spring turns dry and dark leaves fresh."""
-    return _in_srgb(layer, lambda light, part: _seasoned(light, np.float32(amount / 100)))
+    autumn, spring = np.float32(max(amount, 0) / 100), np.float32(max(-amount, 0) / 100)
+    return _in_srgb(layer, lambda light, part: _seasoned(light, autumn, spring))
 
 
 def red_eye(layer: Layer, amount: float) -> Change:
@@ -122,7 +123,7 @@ def _exposed(rows: Floats, gains: Floats) -> Floats:
 
 
 @kernel
-def _s_curve(light: Floats, weights: Floats, pivot: float, slope: float) -> Floats:
+def _s_curve(light: Floats, weights: Floats, pivot: np.float32, slope: np.float32) -> Floats:
     """On luminance, so that hues stay; a colour that would clip is paled instead."""
     result, zero, one, tiny = np.empty_like(light), np.float32(0), np.float32(1), np.float32(1e-7)
     for y in range(light.shape[0]):
@@ -140,7 +141,7 @@ def _s_curve(light: Floats, weights: Floats, pivot: float, slope: float) -> Floa
 
 
 @kernel
-def _saturated(light: Floats, weights: Floats, factor: float) -> Floats:
+def _saturated(light: Floats, weights: Floats, factor: np.float32) -> Floats:
     """Away from grey. A boost eases off as the colour nears the edge of the gamut."""
     result, one, tiny = np.empty_like(light), np.float32(1), np.float32(1e-7)
     for y in range(light.shape[0]):
@@ -157,10 +158,9 @@ def _saturated(light: Floats, weights: Floats, factor: float) -> Floats:
 
 
 @kernel
-def _seasoned(light: Floats, amount: float) -> Floats:
+def _seasoned(light: Floats, autumn: np.float32, spring: np.float32) -> Floats:
     """Only what is greener than blue changes, so that bark, stone and water stay as they are."""
     result, zero, one = np.empty_like(light), np.float32(0), np.float32(1)
-    autumn, spring = max(amount, zero), max(-amount, zero)
     for y in range(light.shape[0]):
         for x in range(light.shape[1]):
             red, green = np.sqrt(max(light[y, x, 0], zero)), np.sqrt(max(light[y, x, 1], zero))

@@ -28,16 +28,16 @@ def blur(layer: Layer, amount: float, highlights: float) -> Change:
     step = max(1, int(radius / _DISC_CELLS))
     sums = weighted_means(layer.light, layer.opacity, _TRUSTED, step)
     discs = np.empty_like(sums)
-    reach = ceil(radius / step)
-    padded = cv2.copyMakeBorder(sums, *[reach + 1] * 4, cv2.BORDER_REFLECT)
-    heights = np.sqrt(np.maximum((radius / step + 0.5) ** 2 - np.arange(reach + 1) ** 2, 0)) - 0.5
-    shares = np.clip(radius / step + 1 - np.arange(reach + 1), 0, 1)
+    margin = ceil(radius / step) + 1
+    padded = np.pad(sums, [(margin, margin), (margin, margin), (0, 0)], "symmetric")
+    heights = np.sqrt(np.maximum((radius / step + 0.5) ** 2 - np.arange(margin) ** 2, 0)) - 0.5
+    shares = np.clip(radius / step + 1 - np.arange(margin), 0, 1)
     boost = np.float32(highlights / 25)
     in_parts(lambda a, b: _stress_lights(padded[a:b], boost), len(padded))
     disc = np.maximum(heights, 0).astype(np.float32), shares.astype(np.float32)
     in_parts(lambda start, stop: _sum_discs(padded, *disc, discs, start, stop), len(discs))
     field = Field(discs, step)
-    return lambda light, part: _divided(field.over(part), light)
+    return lambda light, part: _divided(field.over(part), light, np.float32(min(radius, 1)))
 
 
 def sharpen(layer: Layer, amount: float, radius: float) -> Change:
@@ -82,7 +82,7 @@ def pixelate(layer: Layer, size: float) -> Change:
 
 
 @kernel
-def _stress_lights(sums: Floats, boost: float) -> None:
+def _stress_lights(sums: Floats, boost: np.float32) -> None:
     """By weight rather than by brightness, so that a white wall or sky stays as it is."""
     for y in range(sums.shape[0]):
         for x in range(sums.shape[1]):
@@ -123,19 +123,20 @@ def _sum_discs(padded: Floats, heights: Floats, shares: Floats, discs: Floats, s
 
 
 @kernel
-def _divided(sums: Floats, otherwise: Floats) -> Floats:
-    result, tiny = np.empty_like(otherwise), np.float32(1e-9)
+def _divided(sums: Floats, sharp: Floats, strength: np.float32) -> Floats:
+    result, tiny = np.empty_like(sharp), np.float32(1e-9)
     for y in range(sums.shape[0]):
         for x in range(sums.shape[1]):
             share = np.float32(1) / (sums[y, x, 3] + tiny)
             for c in range(3):
-                result[y, x, c] = (sums[y, x, c] + tiny * otherwise[y, x, c]) * share
+                soft = (sums[y, x, c] + tiny * sharp[y, x, c]) * share
+                result[y, x, c] = sharp[y, x, c] + strength * (soft - sharp[y, x, c])
     return result
 
 
 @kernel
 def _accentuated(
-    light: Floats, weights: Floats, base: Floats, gain: float, noise: float, limit: float
+    light: Floats, weights: Floats, base: Floats, gain: np.float32, noise: float, limit: float
 ) -> Floats:
     """Add `gain` times the difference of lightness from `base`, less near `noise` and beyond `limit`."""
     result, one, tiny = np.empty_like(light), np.float32(1), np.float32(1e-6)

@@ -64,16 +64,17 @@ def export(
 
 
 def export_suffix(photo: Photo, recipe: Recipe, original: Path | str, format: str | None = None) -> str:
-    """That of `format`. By default the original's, or PNG where that would lose depth or transparency."""
+    """That of `format`. By default the original's, or PNG for a cut-out and where depth would be lost."""
     suffix = Path(original).suffix
     own = format_of(suffix)
     if format:
         return suffix if format == own else FORMATS[format][0]
-    transparent = photo.alpha is not None or _cuts_out(recipe)
-    deep = photo.pixels.dtype != np.uint8
-    if own in ("png", "tiff") or (own and not deep and not (transparent and own != "webp")):
+    if _cuts_out(recipe):
+        return suffix if own == "png" else ".png"
+    fits = photo.pixels.dtype == np.uint8 and (photo.alpha is None or own != "jpeg")
+    if own in ("png", "tiff") or (own and fits):
         return suffix
-    return ".tif" if is_raw(Path(original)) and not transparent else ".png"
+    return ".tif" if is_raw(Path(original)) else ".png"
 
 
 def is_export(path: Path) -> bool:
@@ -129,6 +130,6 @@ def _shrunk(photo: Photo, long_side: int | None) -> Photo:
         return replace(photo, pixels=averaged(photo.pixels, size))
     opacity = photo.alpha.astype(np.float32)[..., None]
     alpha = averaged(opacity, size)
-    colours = averaged(np.atleast_3d(photo.pixels) * opacity, size) / np.maximum(alpha, 1e-6)
+    colours = averaged(np.multiply(np.atleast_3d(photo.pixels), opacity), size) / np.maximum(alpha, 1e-6)
     pixels = np.rint(colours).reshape(size + photo.pixels.shape[2:]).astype(photo.pixels.dtype)
     return replace(photo, pixels=pixels, alpha=np.rint(alpha[..., 0]).astype(photo.alpha.dtype))

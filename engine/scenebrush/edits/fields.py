@@ -123,7 +123,7 @@ def _weigh(values: Floats, weight: Floats, sums: Floats) -> None:
 
 
 @kernel
-def _overlay(sums: Floats, trust: float, values: Floats) -> None:
+def _overlay(sums: Floats, trust: np.float32, values: Floats) -> None:
     channels = values.shape[2]
     for y in range(values.shape[0]):
         for x in range(values.shape[1]):

@@ -31,11 +31,13 @@ def sky_behind(light: Floats, sky: Flags, unlabelled: Flags, solid: Flags) -> Fl
     """
     clear, colour = _without_twigs(light), roots(_carried(light, depth_in(sky) > 1))
     unlike = _largest(np.abs(roots(clear) - colour))
-    twiggy = cv2.erode(_shares(light, clear), _twig(light)) < 0.6
+    shares, window = _shares(light, clear), _twig(light)
+    twiggy = (cv2.erode(shares, window) < 0.6) & (blurred(shares > _CLEAR, len(window) / 2) > 0.2)
     tolerance = np.minimum(0.7 * (colour[..., 2] - colour[..., 0]), _ALIKE)
-    alike = (unlabelled & (unlike < 1.5 * _ALIKE)) | (solid & twiggy & (unlike < tolerance)) | sky
-    wide = cv2.morphologyEx(alike.view(np.uint8), cv2.MORPH_OPEN, _twig(light)).view(np.bool_)
-    return joined_to(wide & (_nearness(sky) > 0.5), sky) & ~sky
+    crown, wide = solid & twiggy & (unlike < tolerance), _square(2 * len(window) + 1)
+    crown = solid & _opened(~_opened(~crown, wide), wide)  # with its boughs, and wider than a spire
+    alike = _opened(sky | crown | (unlabelled & (unlike < 1.5 * _ALIKE)), window)
+    return joined_to(alike & (_nearness(sky) > 0.5), sky) & ~sky
 
 
 def open_sky(light: Floats, sky: Flags, solid: Flags) -> Floats:
@@ -66,10 +68,11 @@ def sky_gaps(light: Floats, sky: Flags, trees: Flags) -> Floats:
         known |= bare & trees & (_largest(np.abs(roots(light) - roots(colour))) < _ALIKE / 2)
         colour = _carried(light, known, 0.004 * side)
     shares, window = _shares(light, colour), _twig(light)
-    brightest, darkest = blurred(cv2.dilate(shares, window), 3), cv2.erode(shares, window)
-    haze = _carried(darkest[..., None], trees & (darkest < 0.25), 3)[..., 0] + 0.03
+    brightest, darkest = cv2.dilate(shares, window), np.asarray(cv2.erode(shares, window), np.float32)
+    solid = trees & ((darkest < 0.15) | (brightest < np.minimum(1.4 * darkest, 0.7)))  # dark, or hazy
+    haze, brightest = _carried(darkest[..., None], solid, 3)[..., 0] + 0.03, blurred(brightest, 2)
     # Where no cell is nearly all sky, only pixels brighter than any cell are gaps.
-    floor = haze + ramp(brightest, 0.7, 0.4) * np.maximum(brightest - haze, 0)
+    floor = np.minimum(haze + ramp(brightest, 0.7, 0.4) * np.maximum(brightest - haze, 0), 0.75)
     weight = _nearness(sky) * ramp(from_trees, _INTO_SKY * side, 0.5 * _INTO_SKY * side)
     # A gap shows whichever is nearer: the sky, or a lake or wall that is as pale.
     from_pale = depth_in(depth_in(~(sky | trees) & (shares > 0.6)) < 0.004 * side)
@@ -82,6 +85,10 @@ def _nearness(sky: Flags) -> Floats:
     below = np.arange(len(sky))[:, None] - np.flatnonzero(sky.any(axis=1))[-1]
     reach = _INTO_TREES * max(sky.shape)
     return ramp(below, 0.35 * len(sky), 0.15 * len(sky)) * ramp(depth_in(~sky), reach, 0.7 * reach)
+
+
+def _opened(region: Flags, shape: np.ndarray) -> Flags:
+    return cv2.morphologyEx(region.view(np.uint8), cv2.MORPH_OPEN, shape).view(np.bool_)
 
 
 def _twig(light: Floats) -> np.ndarray:

@@ -21,7 +21,7 @@ from scenebrush.scaling import Size
 Change = Callable[[Floats, Box], Floats]
 """From the target's colours in a box of the frame to new ones. It must not write to the old."""
 
-PURE = (np.arange(256, dtype=np.float32) / 255) ** 16
+PURE = (np.linspace(0, 1, 256) ** 16).astype(np.float32)
 """For each value of a matte, how far the pixel can be trusted to hold only the target's colour."""
 
 _STRIP_PIXELS = 1 << 16
@@ -113,7 +113,12 @@ def in_strips(function: Callable[[Box], None], size: Size) -> None:
     """Call `function` on runs of rows that fit the cache. Threads take turns, so that they share the work."""
     strips = tiles(Box.whole(size), max(1, _STRIP_PIXELS // size[1]))
     waiting = iter(strips)
-    in_parts(lambda start, stop: [function(strip) for strip in waiting], len(strips))
+
+    def take_turns(start: int, stop: int) -> None:
+        for strip in waiting:
+            function(strip)
+
+    in_parts(take_turns, len(strips))
 
 
 def _middles(start: int, stop: int, origin: int, step: float) -> Floats:
@@ -127,7 +132,7 @@ def _unmix(
     opacity: Mask,
     colours: Floats,
     step: int,
-    strength: float,
+    strength: np.float32,
     left: int,
     top: int,
 ) -> None:

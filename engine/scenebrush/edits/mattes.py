@@ -88,7 +88,7 @@ def _cover(scene: Scene, region: Flags, margin: float) -> Mask:
         is_speck = stats[:, cv2.CC_STAT_AREA] < (3 * margin) ** 2
         is_speck[np.concatenate([parts[0], parts[-1], parts[:, 0], parts[:, -1]])] = False
         is_speck[0] = True
-        opacity[near] = (is_speck * np.uint8(255))[parts]
+        opacity[near] = (is_speck * np.uint8(255))[np.asarray(parts, np.int32)]
     return opacity
 
 

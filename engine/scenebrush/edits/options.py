@@ -13,9 +13,9 @@ __all__ = ["FORMATS", "ExportOptions"]
 class ExportOptions(Checked):
     format: Literal["jpeg", "png", "tiff", "webp", "heic"] | None = None
     """By default the original's, or PNG where that cannot hold the result."""
-    quality: int = Field(95, ge=1, le=100)
+    quality: int = Field(default=95, ge=1, le=100)
     """Of JPEG, WebP and HEIC. WebP is lossless at 100."""
-    long_side: int | None = Field(None, ge=1)
+    long_side: int | None = Field(default=None, ge=1)
     """Larger photos are shrunk to this many pixels."""
     keep_location: bool = False
     matte: bool = False

@@ -84,11 +84,14 @@ def _examined(scene: Scene, x: float, y: float, radius: float) -> _Spot | None:
     skin &= red > 0.25
     if not (pupil.any() and rim.any()) or skin.sum() <= 0.55 * face.sum():
         return None
-    peak, around = np.quantile(reds[pupil], 0.7), np.median(reds[rim])
+    peak, around = float(np.quantile(reds[pupil], 0.7)), float(np.median(reds[rim]))
     is_crimson = np.median(green[pupil] - blue[pupil]) < 0.25 * np.median(red[pupil] - blue[pupil])
     if peak < max(around + 0.2, 0.38) or np.quantile(red[pupil], 0.7) < 0.3 or not is_crimson:
         return None
-    if np.mean(reds[distance > 1.3 + 1 / radius] > (peak + max(around, np.median(reds[skin]))) / 2) > 0.04:
+    if (
+        np.mean(reds[distance > 1.3 + 1 / radius] > (peak + max(around, float(np.median(reds[skin])))) / 2)
+        > 0.04
+    ):
         return None  # One of many, as in a pattern
     has_iris = np.quantile(red[rim], 0.3) < 0.72 * np.median(red[skin])
     has_white = np.quantile(reds[eye], 0.1) < 0.7 * np.median(reds[skin])

@@ -55,7 +55,7 @@ class Stroke(Checked):
 
     kind: Literal["split", "add", "remove"]
     points: tuple[Point, ...] = Field(min_length=1)
-    radius: float = Field(8, gt=0, le=10_000)
+    radius: float = Field(default=8, gt=0, le=10_000)
 
 
 class Target(Checked):
@@ -160,7 +160,7 @@ class Recipe(Checked):
     """Edits in the order in which they apply, except that erasures come first."""
 
     format: Literal[1] = 1
-    edits: tuple[Edit, ...] = Field((), max_length=MAX_EDITS)
+    edits: tuple[Edit, ...] = Field(default=(), max_length=MAX_EDITS)
 
     @property
     def is_general(self) -> bool:
@@ -197,7 +197,9 @@ class Recipe(Checked):
             if path.exists() and path.stat().st_size:
                 self.load(path)
         except ScenebrushError:
-            raise ScenebrushError(f"{path} is not a recipe, and would be replaced. Choose another name.") from None
+            raise ScenebrushError(
+                f"{path} is not a recipe, and would be replaced. Choose another name."
+            ) from None
         with atomic_write(path) as file:
             file.write(self.to_bytes())
 

@@ -1,6 +1,6 @@
 """A photo with its labels."""
 
-from collections.abc import Iterable
+from collections.abc import Container
 from functools import cached_property
 from math import ceil, sqrt
 
@@ -48,7 +48,7 @@ class Scene:
         """The target's classes or object, before inverting and touching up."""
         return labelled_region(target, self.labels, target.ids(self.classes, self.kinds))
 
-    def cells_of(self, kinds: Iterable[Kind]) -> Flags:
+    def cells_of(self, kinds: Container[Kind]) -> Flags:
         ids = [id_ for id_, each in enumerate(self.classes) if kind_of(each, self.kinds) in kinds]
         return having(self.coarse_labels, ids)
 

@@ -67,6 +67,8 @@ def _write_png(file: BinaryIO, photo: Photo) -> None:
 
 def _write_tiff(file: BinaryIO, photo: Photo) -> None:
     """Pillow writes no 16-bit colour, and tifffile no EXIF. EXIF is a TIFF header, so pixels can follow."""
+    if photo.pixels.ndim == 2 and photo.pixels.dtype == np.uint16 and photo.alpha is not None:
+        raise ScenebrushError("Few programs read 16-bit grey with transparency from a tiff. Choose png.")
     samples, tags = np.atleast_3d(_samples(photo)), PIL.Image.Exif()
     tags.load(photo.exif or b"")
     tags.endian = "<"
@@ -106,11 +108,12 @@ def _write_eight_bits(file: BinaryIO, photo: Photo, format_: str, quality: int) 
         else:
             picture.putalpha(alpha)
     metadata = {"icc_profile": photo.profile, "exif": photo.exif, "xmp": photo.xmp}
-    settings = {
+    by_format: dict[str, dict[str, object]] = {
         "jpeg": {"subsampling": "4:4:4" if quality >= 90 else "4:2:0"},
         "webp": {"lossless": quality == 100},
         "heic": {},
-    }[format_] | {name: value for name, value in metadata.items() if value}
+    }
+    settings = by_format[format_] | {name: value for name, value in metadata.items() if value}
     if format_ == "heic":
         import pillow_heif
 

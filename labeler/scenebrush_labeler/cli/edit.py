@@ -45,22 +45,19 @@ def edit(
 ) -> None:
     """Edit photos by class. Labels come from --model or --mask, else the project, else the starter."""
     edits = scenebrush.edits
-    steps = [
+    wanted = [("pixelate", [name]) for name in pixelate or ()]
+    wanted += [("erase", erase or []), ("blur_background", blur_except or []), ("cut_out", cut_out or [])]
+    steps = (
         *(edits.Recipe.load(recipe).edits if recipe else ()),
-        *(edits.Edit(effect="erase", target=erase) for _ in range(bool(erase))),
-        *(_parsed(text) for text in apply or ()),
-        *(edits.Edit(effect="pixelate", target=name) for name in pixelate or ()),
-    ]
-    for effect, names in (("blur_background", blur_except), ("cut_out", cut_out)):
-        if names:
-            steps.append(edits.Edit(effect=effect, target=names))
+        *map(_parsed, apply or ()),
+        *(edits.Edit(effect=name, target=edits.Target(classes=tuple(of))) for name, of in wanted if of),
+    )
     if not steps and not recipe:
         raise ScenebrushError("Say what to do, for example with --erase, --blur-except, --apply or --recipe.")
     if classes and not mask:
         raise ScenebrushError("--classes names the classes of --mask. Give that too.")
-    options = edits.ExportOptions(
-        format=format_, quality=quality, long_side=size, keep_location=keep_location, matte=matte
-    )
+    options = edits.ExportOptions(quality=quality, long_side=size, keep_location=keep_location, matte=matte)
+    options = options.changed(format=format_)
     with progress_bars() as progress:
         report = edits.edit_photos(
             photos,
@@ -82,18 +79,19 @@ def edit(
 
 
 def _parsed(text: str) -> "scenebrush.Edit":
-    """Settings are taken from the end, so that a class may have a colon in its name."""
-    effect, *parts = text.split(":")
-    fields: dict[str, Any] = {}
-    settings = {}
-    if ":photo=" in text:  # last, as a path may hold colons
-        rest, _, fields["photo"] = text.partition(":photo=")
-        parts = rest.split(":")[1:]
+    """Settings are taken from the end, so that a class may have a colon in its name, and so may a path."""
+    rest, _, photo = text.partition(":photo=")
+    effect, *parts = rest.split(":")
+    settings: dict[str, Any] = {}
     while len(parts) > 1 and "=" in parts[-1]:
         name, _, value = parts.pop().partition("=")
-        (fields if name == "feather" else settings)[name] = value
+        settings[name] = value
     if not parts:
         raise ScenebrushError(f'--apply takes EFFECT:CLASS, such as exposure:sky:stops=-1, not "{text}".')
     return scenebrush.Edit(
-        effect=effect.replace("-", "_"), target=":".join(parts), settings=settings, **fields
+        effect=effect.replace("-", "_"),
+        target=scenebrush.edits.Target(classes=(":".join(parts),)),
+        feather=settings.pop("feather", 0),
+        settings=settings,
+        photo=photo or None,
     )
