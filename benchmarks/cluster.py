@@ -17,7 +17,7 @@ from harness import data_folder, link, table
 from scenebrush import tasks
 
 EMPTY_TASKS = 1000
-SMALL_COPIES, LARGE_COPIES = 4, 40
+LARGE_COPIES = 16
 
 
 def cost(work: Callable[[], Sequence], machines: Sequence[Sequence[int]]) -> list[str]:
@@ -36,8 +36,7 @@ def rows(data: Path, scratch: Path, client: Client) -> Iterator[list[str]]:
     model = scenebrush.train(scenebrush.Dataset.open(data / "msrc21/val"))
     photos, address = scenebrush.Dataset.open(data / "msrc21/test").photos, client.scheduler.address
     PIL.Image.open(photos[0]).resize((4000, 3000)).save(scratch / "large.jpg", quality=92)
-    for copy in range(SMALL_COPIES):
-        link(photos[0].parent, scratch / f"small/{copy}")
+    link(photos[0].parent, scratch / "small")
     for copy in range(LARGE_COPIES):
         link(scratch / "large.jpg", scratch / f"large/{copy}.jpg")
     machines = [os.getpid()], [client.run_on_scheduler(os.getpid)], list(client.run(os.getpid).values())

@@ -2,6 +2,7 @@ import itertools
 import operator
 import os
 import socket
+from dataclasses import replace
 from pathlib import Path
 
 import PIL.Image
@@ -9,6 +10,7 @@ import pytest
 
 import scenebrush
 from scenebrush import ScenebrushError, tasks
+from scenebrush.training.presets import PRESETS
 from scenebrush_labeler.cli import main
 
 pytestmark = pytest.mark.extra
@@ -70,6 +72,23 @@ def test_the_masks_are_those_of_a_local_run_though_a_worker_is_killed(
     with pytest.raises(SystemExit, match="1"):
         main(["predict", "m", "photos", "-o", "remote", "--scheduler", cluster.address])
     assert capsys.readouterr().out == "Wrote 1 mask to remote\n29 masks were already up to date in remote\n"
+
+
+def test_the_model_is_that_of_a_local_run_though_a_worker_is_killed(
+    cluster, write_scenes, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    dataset, preset = write_scenes(Path("data"), 8), replace(PRESETS["quick"], member_photos=2)
+    members = []
+
+    def kill(stage, done, total):
+        if "other members" in stage and done == 1:
+            members.append(total)
+            cluster.kill(cluster.living()[0])
+
+    scenebrush.train(dataset, preset, scheduler=cluster.address, progress=kill).save("remote")
+    scenebrush.train(dataset, preset).save("local")
+    assert members == [3] and Path("remote").read_bytes() == Path("local").read_bytes()
 
 
 def test_an_item_that_kills_workers_costs_only_its_own_result(cluster):

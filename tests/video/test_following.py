@@ -1,3 +1,4 @@
+import weakref
 from itertools import pairwise
 
 import cv2
@@ -38,10 +39,15 @@ def test_nothing_crosses_a_cut(pan, scene_model, before):
     assert np.array_equal(joined[0], scene_model.label(second[0]))
 
 
-def test_frames_are_read_only_a_little_ahead(pan, scene_model):
-    frames = iter([pan(1)[0][0]] * 1000)
-    next(label_frames(scene_model, frames))
-    assert len(list(frames)) > 970
+def test_no_frame_is_held_for_long(pan, scene_model):
+    image, held = pan(1)[0][0], []
+
+    def frames():
+        for _ in range(60):
+            held.append(weakref.ref(frame := image.copy()))
+            yield frame
+
+    assert max(sum(each() is not None for each in held) for _ in label_frames(scene_model, frames())) < 20
 
 
 def test_frames_of_any_shape_follow_each_other(scene_model):

@@ -7,7 +7,7 @@ import pytest
 import scenebrush
 from scenebrush import Cancelled, ScenebrushError, predict
 from scenebrush.prediction import footage
-from scenebrush.video import Video, label_frames
+from scenebrush.video import Video, extract_frames, label_frames
 from scenebrush_labeler.cli import main
 
 
@@ -135,6 +135,20 @@ def test_the_command_names_broken_videos_and_does_the_rest(scene_model, film, im
         assert said in out and err.count("Not done") == 2 and "short.mp4 is cut short" in err
     assert len(list(tmp_path.glob("out/good/*"))) == 2 and len(list(tmp_path.glob("out/short/*"))) > 5
     assert scenebrush.ClassList.read(tmp_path / "out/classes.txt").names == scene_model.classes.names
+
+
+@pytest.mark.extra
+def test_a_video_shares_its_folder_of_masks_with_nothing(scene_model, film, images, tmp_path):
+    videos = [film(f"in/{name}", images[:1]) for name in ("a.mp4", "b.mp4", "b.mov", "masks.mp4")]
+    extract_frames(videos[0], tmp_path / "in/a")
+    masks, problems = predict(scene_model, [tmp_path / "in", *videos], tmp_path / "out")
+    assert [mask.parent.name for mask in masks] == [
+        "a",
+        "a.mp4",
+        "b.mp4",
+        "b.mov",
+        "masks.mp4",
+    ] and not problems
 
 
 def test_videos_among_photos_are_left_out_with_a_notice(scene_model, folder, tmp_path):

@@ -74,6 +74,25 @@ def test_sizes_and_colours_are_kept(film, name, size, options):
     assert frames[2].image.shape == (*size, 3) and np.abs(corners(frames[2].image) - COLOURS).max() < 6
 
 
+@pytest.mark.parametrize(("transfer", "levels"), [(16, (0.41, 0.58)), (18, (0.435, 0.75))], ids=["PQ", "HLG"])
+def test_hdr_grey_and_white_become_those_of_srgb(film, transfer, levels):
+    image = np.repeat(np.uint8(255 * np.array(levels)), 24 * 3).reshape(1, 48, 3).repeat(32, axis=0)
+    prepare = tagged(color_trc=transfer, color_primaries=9, colorspace=9)
+    shown = first(film("a.mp4", [image], pixels="yuv420p10le", prepare=prepare))
+    assert np.abs(corners(shown) - [[128], [255]]).max() < 10
+
+
+def test_damage_in_the_middle_costs_only_some_frames(film, pan):
+    path = film("a.mp4", [image for image, _ in pan(30, noise=8)])
+    data = bytearray(path.read_bytes())
+    data[len(data) // 3 : len(data) // 3 + 12_000] = bytes(12_000)
+    path.write_bytes(data)
+    frames = []
+    with pytest.raises(ScenebrushError, match="damaged at frame"):
+        frames.extend(Video(path).frames())
+    assert frames[-1].seconds > 2.5
+
+
 def test_rotation_applies_to_pixels_made_square(film):
     def prepare(stream):
         stream.codec_context.sample_aspect_ratio = Fraction(4, 3)

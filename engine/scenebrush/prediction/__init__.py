@@ -11,6 +11,7 @@ from scenebrush.prediction.footage import label_clip, write_clip_overlay
 from scenebrush.prediction.inputs import Inputs
 from scenebrush.prediction.output import Output
 from scenebrush.prediction.photos import label_photos
+from scenebrush.pretrained.networks import DINO
 from scenebrush.progress import Progress, silent
 from scenebrush.video.reading import pyav
 
@@ -57,10 +58,12 @@ def predict(
         clips, photos = [*FrameFolder.all_of(photos), *clips], {}
     if overlay and not clips:
         raise ScenebrushError("An overlay needs a video, or a folder of photos that is read as frames.")
-    if overlay or (found.videos and not found.masks):
+    if overlay or found.videos:
         pyav()
     done = Output(folder, model, replace)
     done.survey([*photos.values(), *(target for clip in clips for target in clip.targets())], progress)
+    if model.features == "pretrained" and (clips or scheduler is None):
+        DINO.fetch(progress)
     if photos:
         label_photos(model, photos, done, scheduler, progress)
     for clip in clips:

@@ -36,6 +36,7 @@ def label_clip(model: Model, clip: Clip, output: Output, progress: Progress) -> 
             output.write(target, png)
         return number
 
+    first = clip.slot(0).target  # This takes the digests, which must be no newer than the frames read.
     earlier = {number: target for target, number in clip.targets().items() if target in output.earlier}
     for number, target in () if output.replace else earlier.items():
         check_same_source(clip.source, target, output.earlier[target], origin_of(number))
@@ -52,7 +53,7 @@ def label_clip(model: Model, clip: Clip, output: Output, progress: Progress) -> 
     for number in range(start):
         output.count(earlier.pop(number), was_up_to_date=True)
     if start:
-        output.write(clip.slot(0).target, None)
+        output.write(first, None)
     for last in counted_roughly(rest, stage, clip.length, progress, start):
         output.count(clip.slot(last).target, was_up_to_date=last in fresh)
         earlier.pop(last, None)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from scenebrush.datasets.classes import folded
 from scenebrush.datasets.folders import (
     distinct_stems,
     find_files,
@@ -40,9 +41,14 @@ class Inputs:
         if left_out := [video for video in met if video not in videos]:
             more = f", and {len(left_out) - 1} more" * (len(left_out) > 1)
             notices.append(f"Videos among photos are labelled only if named. Left out: {left_out[0]}{more}.")
-        stems = distinct_stems([str(name) for name in videos.values()])
+        masks, names = mask_names(photos.values()), [str(name) for name in videos.values()]
+        taken = {folded(str(mask.parent)) for mask in masks} | {"images", "masks"}
+        stems = [
+            name if folded(stem) in taken else stem
+            for name, stem in zip(names, distinct_stems(names), strict=True)
+        ]
         return cls(
-            dict(zip(photos, mask_names(photos.values()), strict=True)),
+            dict(zip(photos, masks, strict=True)),
             dict(zip(videos, map(Path, stems), strict=True)),
             notices,
         )
