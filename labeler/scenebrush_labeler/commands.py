@@ -42,6 +42,8 @@ class Commands(dict[str, QAction]):
         self._preferences = preferences
         self.update({name: _action(window, spec) for name, spec in self._specs.items()})
         window.addActions(list(self.values()))
+        for action in filter(QAction.isCheckable, self.values()):
+            action.triggered.connect(lambda: self.refresh())  # Qt has toggled it, whatever came of that
         for title, groups in table.items():
             if "&" in title:
                 menu = self.menus[title] = window.menuBar().addMenu(title)

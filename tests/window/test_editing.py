@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from scenebrush import Dataset, Project, Recipe, read_image
 from scenebrush_labeler.dialogs.photo_export import FolderExportDialog, PhotoExportDialog
-from scenebrush_labeler.state.previews import DETAIL, WHOLE
+from scenebrush_labeler.state.previews import AREA, DETAIL, WHOLE
 
 SKY, GRASS, COW = (30, 15), (30, 65), (85, 30)
 
@@ -129,9 +129,12 @@ def test_a_split_object_is_touched_up_and_then_erased(editor):
     assert changed(editor) == [False, False, False] and editor.session.editing.awaits_erasing
     editor.window.toolbox.set_size(8)
     editor.drag((95, 42), (95, 46))
+    editor.wait()
+    area = editor.session.previews.pictures[AREA].pixels
+    assert area[20:50, 70:84].all() and area[44, 95] and not area[25, 95]
     editor.key(Qt.Key.Key_Return)
     red = preview(editor)[..., 0] > 170
-    assert not red[20:50, 70:84].any() and not red[44, 95] and red[25, 95]
+    assert not red[20:50, 70:78].any() and red[25, 95]
     assert editor.session.selection.label_at(75, 25) == 0 and editor.labels[25, 75] == 2
 
 

@@ -45,7 +45,7 @@ class Bench:
     def answer(self):
         if self.history.pending:
             version, edit = new_version(), self.history.pending[0].edit
-            self.photo.settle(self.worker.correct(self.photo.scene(None), edit, version), version)
+            self.photo.settle(self.worker.correct(self.photo.scene(None, False), edit, version), version)
 
     def settle(self):
         while self.history.pending:

@@ -7,6 +7,9 @@ from scenebrush_labeler.panels.parts import named, text_label
 from scenebrush_labeler.state.chore import Chore
 from scenebrush_labeler.workers.process import Report
 
+MOST_COUNTED = 1_000_000
+"""More steps than this are bytes, which the bar shows well enough."""
+
 
 class BusyDialog(QDialog):
     """Unlike a `QProgressDialog`, it keeps the window blocked until a cancelled chore has really stopped."""
@@ -36,5 +39,9 @@ class BusyDialog(QDialog):
         self.show()
 
     def _show_report(self, report: Report) -> None:
-        self._stage.setText(f"{report.stage}: {report.done:,} of {report.total:,}")
+        self._stage.setText(
+            report.stage
+            if report.total > MOST_COUNTED
+            else f"{report.stage}: {report.done:,} of {report.total:,}"
+        )
         show_report(self.bar, report)

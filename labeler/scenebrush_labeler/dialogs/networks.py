@@ -21,7 +21,6 @@ def toggle(window: MainWindow) -> None:
     pretrained = window.session.pretrained
     if pretrained.on or _obtain(window):
         pretrained.switch(not pretrained.on)
-    window.commands.refresh()
 
 
 def _obtain(window: MainWindow) -> bool:

@@ -21,7 +21,7 @@ class OptionsForm(Form):
         self.format.addItem("As the original; PNG if that cannot hold the result")
         for name in FORMATS:
             self.format.addItem(name.upper(), name)
-        self.quality = QSpinBox(minimum=1, maximum=100, value=ExportOptions().quality)
+        self.quality = QSpinBox(minimum=1, maximum=100, value=ExportOptions.model_fields["quality"].default)
         self.long_side = QSpinBox(maximum=MAX_PIXELS, singleStep=500, suffix=" pixels")
         self.long_side.setSpecialValueText("Full size")
         self.matte = QCheckBox("Also save the matte of the edited area")

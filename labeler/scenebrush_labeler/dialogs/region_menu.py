@@ -86,7 +86,7 @@ class RegionMenu(QMenu):
         photo = choose_photo(self, "The photo to take it from") if effect.needs_photo else None
         if effect.needs_photo and not photo:
             return
-        self._session.editing.add(effect.name, target, photo and str(photo))
+        self._session.editing.add(effect.name, target, str(photo) if photo else None)
         self._session.selection.clear()
         if effect.name == ERASE:
             self._toolbox.choose(TouchUp)

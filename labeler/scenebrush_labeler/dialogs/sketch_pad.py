@@ -49,7 +49,7 @@ def open_pad(window: MainWindow) -> None:
 
 class SketchPad(QMainWindow):
     def __init__(self, window: MainWindow, sketch: Project) -> None:
-        super().__init__(window)
+        super().__init__(window, Qt.WindowType.Dialog)
         self.setWindowTitle("Photo from a sketch")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from scenebrush_labeler.state.session import Session
 
 ERASE = "erase"
-NO_EDITS = Recipe()
+NO_EDITS = Recipe(edits=())
 
 
 class Editing(QObject):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from scenebrush.arrays import Box, Mask
-from scenebrush.edits import Recipe
+from scenebrush.edits import Edit, Recipe
 from scenebrush.errors import Cancelled
 from scenebrush_labeler.state.background import Background, ignore
 from scenebrush_labeler.state.editing import ERASE
@@ -36,7 +36,7 @@ class Picture(NamedTuple):
 def subject_of(photo: OpenPhoto) -> Subject:
     """Slow, so for a thread. If the labels change meanwhile, the caller hears of that and asks again."""
     project = photo.project
-    return Subject(photo.path, photo.shape, pack(photo.work.labels), project.classes, project.kinds)
+    return Subject(photo.path, photo.shared, pack(photo.work.labels), project.classes, project.kinds)
 
 
 def scaled(box: Box, scale: float) -> View:
@@ -63,6 +63,7 @@ class Previews(QObject):
         self._changes = 0
         self._scale, self._fit_scale, self._visible = 1.0, 1.0, Box(0, 0, 0, 0)
         self._shows_area = False
+        self._erasures: tuple[Edit, ...] = ()
         self._asked: dict[str, tuple[Any, ...]] = {}
         self._cancel: Callable[[], None] = ignore
         self._moving = QTimer(self, singleShot=True, interval=REST_MS)
@@ -93,7 +94,6 @@ class Previews(QObject):
         self.packer.close()
 
     def _forget(self) -> None:
-        self._cancel()
         self.pictures, self.missing, self._asked = {}, frozenset(), {}
         self._outdate()
 
@@ -102,11 +102,18 @@ class Previews(QObject):
             self._outdate()
 
     def _outdate(self) -> None:
+        self._cancel()
         self._subject = None
         self._changes += 1
         self._next()
 
     def _edited(self) -> None:
+        """Only an erasure takes long enough to be worth stopping."""
+        edits = self._session.editing.recipe.edits
+        erasures = tuple(edit for edit in edits if edit.effect == ERASE and edit.enabled)
+        if erasures != self._erasures:
+            self._erasures = erasures
+            self._cancel()
         self._sliding.start()
         self._next()
 
@@ -127,8 +134,8 @@ class Previews(QObject):
             yield DETAIL, (Darkroom.preview, subject, recipe, view)
         if not (zoomed and steady and self._sliding.isActive()):
             yield WHOLE, (Darkroom.preview, subject, recipe, whole)
-        if erasures := tuple(edit for edit in recipe.edits if edit.effect == ERASE and edit.enabled):
-            yield LABELS, (Darkroom.labels_after, subject, Recipe(edits=erasures), whole)
+        if self._erasures:
+            yield LABELS, (Darkroom.labels_after, subject, Recipe(edits=self._erasures), whole)
         else:
             yield LABELS, None
 
@@ -167,7 +174,13 @@ class Previews(QObject):
             self.arrived.emit()
 
         def failed(error: Exception) -> None:
-            if not isinstance(error, Cancelled):
+            if self._asked.get(name) is not job:
+                pass
+            elif isinstance(error, Cancelled):
+                self._asked[name] = ()
+            else:
+                self.pictures.pop(name, None)
+                self.arrived.emit()
                 self._session.tell_error(error)
             self._go_on()
 

@@ -44,7 +44,7 @@ class Search(QObject):
 
         def ended(result: NDArray[np.uint8] | Exception) -> None:
             self.busy = False
-            if self._asked is masks:
+            if self._asked is masks and photo is session.photo:
                 self._show(None if isinstance(result, Exception) else result)
                 if isinstance(result, Exception) and not isinstance(result, Cancelled):
                     session.remark.emit(str(result))

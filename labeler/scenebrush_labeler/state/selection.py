@@ -86,7 +86,7 @@ class Selection(QObject):
         if target is None and self.gathered:
             target = Target.of(self._session.classes, sorted(self.gathered))
         if target != self._target:
-            self._target, self.region = target, target and self._region_of(target)
+            self._target, self.region = target, self._region_of(target) if target else None
             self.changed.emit()
 
     def gather(self, x: int, y: int) -> None:

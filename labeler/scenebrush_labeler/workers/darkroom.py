@@ -18,6 +18,7 @@ from scenebrush.progress import Progress
 from scenebrush.projects import Kind
 from scenebrush_labeler.workers.labelling import ProjectFiles
 from scenebrush_labeler.workers.packing import unpack
+from scenebrush_labeler.workers.shared import SharedPhoto
 
 if TYPE_CHECKING:
     from scenebrush.edits import EditReport, ExportOptions, Recipe, Renderer
@@ -31,7 +32,8 @@ class Subject:
     """All that a job starts from, so that a restarted worker needs nothing else."""
 
     path: Path
-    shape: tuple[int, int]
+    loaded: SharedPhoto
+    """Differs each time that the window reads the file."""
     packed_labels: bytes
     classes: ClassList
     kinds: dict[str, Kind]
@@ -104,8 +106,8 @@ class Darkroom:
     def _enter(self, subject: Subject) -> Renderer:
         held, self._subject = self._subject, None
         if held != subject:
-            labels = unpack(subject.packed_labels, subject.shape)
-            if held and (held.path, held.shape) == (subject.path, subject.shape):
+            labels = unpack(subject.packed_labels, subject.loaded.shape)
+            if held and held.loaded == subject.loaded:
                 self._renderer.set_labels(labels, subject.classes, subject.kinds)
             else:
                 photo = scenebrush.read_photo(subject.path)
