@@ -89,6 +89,7 @@ METHODS: dict[str, Callable[[Case], Image]] = {
         case.image, case.hole.view(np.uint8), 5, cv2.INPAINT_TELEA
     ),
     "PyPatchMatch, 7x7 patches": lambda case: plain_patchmatch(case, 3),
+    "PyPatchMatch, 15x15 patches": lambda case: plain_patchmatch(case, 7),
     "Erase without labels": lambda case: ours(case, labelled=False),
     "Erase": ours,
 }

@@ -76,5 +76,9 @@ def continued(values: Floats, known: Flags | Floats) -> Floats:
     return spread(weighted(values, known))
 
 
+def in_floats(samples: Image) -> Floats:
+    return np.multiply(samples, 1 / 255, dtype=np.float32)
+
+
 def eight_bit(colours: Floats) -> Image:
     return np.asarray(cv2.convertScaleAbs(np.maximum(colours, 0), alpha=255), np.uint8)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scenebrush.arrays import Flags, Floats, Image, blank_mask
-from scenebrush.compose.blending import Place, continued, eight_bit, tints
+from scenebrush.compose.blending import Place, continued, eight_bit, in_floats, tints
 from scenebrush.compose.library import Library, Source, class_means
 from scenebrush.compose.outlines import matte
 from scenebrush.compose.regions import of_kinds, parts, union
@@ -35,7 +35,7 @@ class Canvas:
         source = self.source(match)
         if not self.library.is_sky[match.label]:
             source = self._without_things(source, match)
-        self.colours = match.place.drawn(source.image, self.size) / np.float32(255)
+        self.colours = in_floats(match.place.drawn(source.image, self.size))
         self.labels = match.place.drawn(source.labels, self.size, exact=True)
         inside = self._inside(match.place)
         if self.library.is_sky[match.label]:
@@ -93,7 +93,7 @@ class Canvas:
 
     def _paint(self, source: Source, share: Floats, place: Place, fading: Floats) -> None:
         """Edge pixels take the colour of the inside, so that none of the old background comes along."""
-        colours = source.image / np.float32(255)
+        colours = in_floats(source.image)
         pure = ramp(depth_in(share > 0.9), 0, 2)
         colours += (1 - pure[..., None]) * (continued(colours, pure**2) - colours)
         colours = place.drawn(colours * self._gain(source), self.size)
@@ -107,7 +107,7 @@ class Canvas:
         """Part of the way to the canvas's light, going by the scenery that both have."""
         ours = class_means(self.colours[::4, ::4].reshape(-1, 3), self.labels[::4, ::4].ravel())
         theirs = class_means(
-            source.image[::4, ::4].reshape(-1, 3) / np.float32(255), source.labels[::4, ::4].ravel()
+            in_floats(source.image[::4, ::4].reshape(-1, 3)), source.labels[::4, ::4].ravel()
         )
         ratios = np.log((ours.clip(0) + 0.05) / (theirs + 0.05))[~self.library.is_thing]
         ratios = ratios[np.isfinite(ratios[:, 0])]
@@ -125,7 +125,7 @@ class Canvas:
         hole = depth_in(~erased) < _FRINGE * max(size_of(erased))
         if not hole.any() or hole.mean() > 0.7:
             return source
-        colours, labels = inpaint(source.image / np.float32(255), hole, source.labels)
+        colours, labels = inpaint(in_floats(source.image), hole, source.labels)
         return Source(eight_bit(colours), source.labels if labels is None else labels)
 
     def _cast_shadow(self, area: Flags) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 import scenebrush
 from scenebrush.arrays import UNLABELLED, Box, Floats, Image
-from scenebrush.compose.blending import Place, continued, eight_bit, tints
+from scenebrush.compose.blending import Place, continued, eight_bit, in_floats, tints
 from scenebrush.compose.composite import Composite, check_size
 from scenebrush.compose.interest import Subject, varied
 from scenebrush.compose.layout import Tile, arrange, overlap
@@ -25,7 +25,7 @@ from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_photo, read_preview
 from scenebrush.inpainting import inpaint
 from scenebrush.progress import Progress, counted, silent
-from scenebrush.scaling import Size, resize_mask, size_with
+from scenebrush.scaling import Size, resize_mask, size_of, size_with
 
 USUAL_COUNT, MAX_COUNT = 12, 60
 MAX_MEGAPIXELS = 50
@@ -120,7 +120,7 @@ def joined(tiles: Sequence[Tile], size: Size, progress: Progress = silent) -> Im
 
 
 def _add(tile: Tile, tint: Floats, opacity: Floats, canvas: Floats, covered: Floats) -> None:
-    size, everywhere = (covered.shape[0], covered.shape[1]), Place(0, 0, 1, 1)
+    size, everywhere = size_of(covered), Place(0, 0, 1, 1)
     cells = Box.around(opacity > 0)
     if cells is None:
         return
@@ -130,7 +130,7 @@ def _add(tile: Tile, tint: Floats, opacity: Floats, canvas: Floats, covered: Flo
     image = read_preview(
         tile.subject.path, ceil(max(tile.place.height * size[0], tile.place.width * size[1]))
     )
-    colours = tile.place.drawn(image, size, box) / np.float32(255) + everywhere.drawn(tint, size, box)
+    colours = in_floats(tile.place.drawn(image, size, box)) + everywhere.drawn(tint, size, box)
     weight = cv2.max(everywhere.drawn(opacity, size, box), 0)
     canvas[box.slices] += colours * weight[..., None]
     covered[box.slices] += weight

@@ -58,7 +58,8 @@ class Subject:
         whole |= union((_hemmed(part, 3) for part in parts(having(*BEINGS), _SPECK)), size)
         room = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(_ROOM * max(size)) + 1,) * 2)
         whole = cv2.dilate(whole.astype(np.uint8), room).astype(bool)
-        return cls(path, image, worth * (0.5 + np.minimum(detail / 8, 1)), having(Kind.SKY), whole)
+        worth *= 0.5 + np.minimum(detail / 8, 1)
+        return cls(path, image, worth, having(Kind.SKY), whole)
 
     def focus(self) -> Box:
         """The region of interest: every whole object, and most of the rest of the interest."""

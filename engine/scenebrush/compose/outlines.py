@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
-from scenebrush.compose.blending import continued
+from scenebrush.compose.blending import continued, in_floats
 from scenebrush.datasets import ClassList
 from scenebrush.edits.fields import depth_in
 from scenebrush.edits.light import Space
@@ -25,7 +25,7 @@ def matte(image: Image, area: Flags, sky: Flags | None = None) -> Floats:
     name = "object" if sky is None else "vegetation"
     labels = np.where(area, np.uint8(_MATTE_CLASSES.id_of(name)), np.uint8(0) if sky is None else sky)
     scene = Scene(Photo(image), Space(), labels, _MATTE_CLASSES, {})
-    return soft_region(scene, Target(classes=(name,))) / np.float32(255)
+    return in_floats(soft_region(scene, Target(classes=(name,))))
 
 
 def closed(labels: Mask, image: Image) -> Mask:
@@ -43,7 +43,7 @@ def with_all_sky(labels: Mask, image: Image, is_sky: Flags) -> Mask:
     sky = is_sky[labels]
     if not (core := depth_in(sky) > _ROUGHNESS * max(labels.shape)).any():
         return labels
-    colours = image / np.float32(255)
+    colours = in_floats(image)
     alike = np.abs(colours - continued(colours, core)).max(axis=2) < _SKY_COLOUR
     near = depth_in(~sky) < 2 * _ROUGHNESS * max(labels.shape)
     numbers = cv2.connectedComponents((sky | (alike & near)).astype(np.uint8), connectivity=4)[1]

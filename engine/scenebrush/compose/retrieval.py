@@ -94,7 +94,8 @@ def match_scenery(sketch: Sketch, size: Size, chooser: Chooser) -> list[Match]:
     """A match for each region that is still open once the nearer ones are placed, from front to back."""
     library, grid = chooser.library, size_with(_CELLS, size)
     drawn = resize_mask(sketch.drawn.astype(np.uint8), grid) > 0
-    hidden, wanted, matches = np.zeros(grid, np.bool_), np.zeros(grid, np.bool_), []
+    hidden, wanted = np.zeros(grid, np.bool_), np.zeros(grid, np.bool_)
+    matches: list[Match] = []
     for region in sketch.scenery:
         last = region is sketch.scenery[-1]
         own = resize_mask(region.area.astype(np.uint8), grid) > 0

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Mask
+from scenebrush.compose.blending import in_floats
 from scenebrush.compose.layout import Tile
 from scenebrush.crf.expansion import FORBIDDEN, Edges, cut
 from scenebrush.edits.fields import blurred, depth_in, ramp
@@ -43,7 +44,7 @@ class Sheet:
         interest = place.drawn(subject.interest, grid, box)
         costs = _ASTRAY * astray**2 / 4 + _RIM * (1 - inside) - _INTEREST * interest
         costs[whole] = -FORBIDDEN / np.where(astray[whole] > 0, 1000, 10)
-        return cls(box, place.drawn(subject.image, grid, box) / np.float32(255), whole, inside, costs)
+        return cls(box, in_floats(place.drawn(subject.image, grid, box)), whole, inside, costs)
 
 
 def owners_of(sheets: Sequence[Sheet], grid: Size) -> tuple[Mask, Floats]:

@@ -17,7 +17,7 @@ from scenebrush.images import read_image
 from scenebrush.images.header import open_picture
 from scenebrush.images.pixels import strips
 from scenebrush.projects import Kind
-from scenebrush.scaling import resize_strokes, size_within
+from scenebrush.scaling import resize_strokes, size_of, size_within
 
 MAX_SCENERY, MAX_THINGS = 8, 20
 
@@ -51,7 +51,7 @@ def read_sketch(path: Path | str, classes: ClassList) -> Mask:
         image = read_image(path)
         colours = np.array([*(each.colour for each in classes), WHITE, BLACK, VOID_COLOUR], np.float32)
         sketch, strange = np.empty(image.shape[:2], np.uint8), np.empty(image.shape[:2], np.bool_)
-        for rows in strips(*sketch.shape):
+        for rows in strips(*size_of(image)):
             pixels = image[rows].astype(np.float32)
             distances = (colours**2).sum(axis=1) - 2 * pixels @ colours.T
             near = distances.min(axis=2) + (pixels**2).sum(axis=2) < _NEAR_COLOUR**2
@@ -101,7 +101,7 @@ def _bands(area: Flags) -> list[Flags]:
     bands: list[Flags] = []
     for part in parts(area, _SMALLEST_SCENERY):
         rows = part.any(axis=1)
-        if beside := [band for band in bands if band.any(axis=1)[rows].mean() > 0.6]:
+        if beside := [band for band in bands if np.any(band[rows], axis=1).mean() > 0.6]:
             beside[0] |= part
         else:
             bands.append(part)

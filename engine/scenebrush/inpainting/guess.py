@@ -23,7 +23,7 @@ def guess(features: Floats, hole: Flags, classes: Mask, unknown: int) -> tuple[F
     `classes` count from 0, and `unknown`, the last, stands for unlabelled.
     """
     known = (~hole).astype(np.float32)
-    calm = cv2.GaussianBlur(features * known[..., None], (0, 0), 1.5)
+    calm = np.asarray(cv2.GaussianBlur(features * known[..., None], (0, 0), 1.5), np.float32)
     calm /= np.maximum(cv2.GaussianBlur(known, (0, 0), 1.5), 1e-6)[..., None]
     ys, xs = np.nonzero(hole)
     values = np.tile(features[~hole][::7].mean(axis=0), (len(ys), 1))

@@ -15,7 +15,7 @@ FEATURES = 5
 """Lightness, two colour axes, and how rough the photo is across and down."""
 
 _OPPONENTS = np.array([[0.3, 0.59, 0.11], [0.9, -0.9, 0], [0.4, 0.4, -0.8]], np.float32)
-_ROUGHNESS = 3.0
+_ROUGHNESS = 2.4  # its weight against colour
 _COARSEST_DEPTH = 12  # of the hole, in pixels
 _COARSEST_SIDE = 24
 
@@ -72,7 +72,7 @@ def shrunk(values: Floats, size: tuple[int, int]) -> Floats:
 def _halved(values: Floats) -> Floats:
     height, width = size_of(values)
     even = cv2.copyMakeBorder(values, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
-    return shrunk(even, ((height + 1) // 2, (width + 1) // 2))
+    return shrunk(np.asarray(even, np.float32), ((height + 1) // 2, (width + 1) // 2))
 
 
 def _features(pixels: Floats, hole: Flags) -> Floats:

@@ -17,12 +17,12 @@ _STIFFNESS = 1e-5
 def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Floats, Mask]:
     """Copies of `pixels` and `labels` with the hole filled. `offsets` is on a grid of coarser cells."""
     size = size_of(offsets)
-    cells = offsets.any(axis=2)
+    cells = (offsets[..., 0] != 0) | (offsets[..., 1] != 0)
     box = (Box.around(cells) or Box.whole(size)).grown(1).clipped(Box.whole(size))
     small, classes = shrunk(pixels, size).copy(), resize_mask(labels, size)
     tints = np.zeros_like(small)
-    links = (_links(small, classes, offsets, box, *step) for step in ((1, 0), (0, 1)))
-    tints[box.slices] = corrections(cells[box.slices], *links, _STIFFNESS)
+    down, right = (_links(small, classes, offsets, box, *step) for step in ((1, 0), (0, 1)))
+    tints[box.slices] = corrections(cells[box.slices], down, right, _STIFFNESS)
     shifts = np.rint(offsets * np.divide(hole.shape, size)).astype(np.int32)
     ys, xs = np.nonzero(cells)
     small[ys, xs] = small[ys + offsets[ys, xs, 0], xs + offsets[ys, xs, 1]] + tints[ys, xs]

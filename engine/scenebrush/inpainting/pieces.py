@@ -26,12 +26,10 @@ def joined(level: Level, offsets: Ints) -> Ints:
     """Offsets that are the same over large parts of the hole, and zero outside it."""
     offsets = offsets * level.hole[..., None]
     searched, sources = offsets.copy(), level.sources()
-    calm = cv2.GaussianBlur(level.features, (0, 0), 1.5)
+    calm = np.asarray(cv2.GaussianBlur(level.features, (0, 0), 1.5), np.float32)
+    guides = level.features, calm, level.classes, level.rows, level.misfits, level.hole, sources
     for box, (down, right) in _offers(level.hole, searched):
-        extra, edges, free = _move(
-            *(level.features, calm, level.classes, level.rows, level.misfits),
-            *(level.hole, sources, offsets, tuple(box), down, right),
-        )
+        extra, edges, free = _move(*guides, offsets, (box.left, box.top, box.right, box.bottom), down, right)
         taking = cut(extra, Edges(*edges), np.zeros(box.shape, np.uint8), 1, free)
         offsets[box.slices][taking] = down, right
     return offsets
@@ -50,6 +48,11 @@ def _offers(hole: Flags, offsets: Ints) -> Iterator[tuple[Box, tuple[int, int]]]
                 if len(found):
                     down, right = found[[counts.argmax()]].view(np.int32).tolist()
                     yield cell.grown(spacing * 3 // 4).clipped(bounds), (down, right)
+
+
+@kernel
+def _offset(offsets: Ints, y: int, x: int) -> tuple[int, int]:
+    return np.int64(offsets[y, x, 0]).item(), np.int64(offsets[y, x, 1]).item()
 
 
 @kernel
@@ -89,7 +92,7 @@ def _move(
     for i in range(height):
         for j in range(width):
             y, x = top + i, left + j
-            old = np.int64(offsets[y, x, 0]), np.int64(offsets[y, x, 1])
+            old = _offset(offsets, y, x)
             change[i, j] = _apart(features, y, x, old, new)
             inside = 0 <= y + down < hole.shape[0] and 0 <= x + right < hole.shape[1]
             rim = (i == 0 and y > 0) or (i == height - 1 and y < hole.shape[0] - 1)
@@ -108,8 +111,8 @@ def _move(
                 if not (free[i, j] or free[i + dy, j + dx]):
                     continue
                 y, x = top + i, left + j
-                a = np.int64(offsets[y, x, 0]), np.int64(offsets[y, x, 1])
-                b = np.int64(offsets[y + dy, x + dx, 0]), np.int64(offsets[y + dy, x + dx, 1])
+                a = _offset(offsets, y, x)
+                b = _offset(offsets, y + dy, x + dx)
                 if a == b:
                     edges[axis, i, j] = change[i, j] + change[i + dy, j + dx]
                     continue

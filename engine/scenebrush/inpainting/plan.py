@@ -50,7 +50,7 @@ def plan_fill(pixels: Floats, hole: Flags, labels: Mask | None = None, progress:
     if cells.all():
         raise ScenebrushError("The area to erase leaves too little of the photo to fill it from.")
     levels = pyramid(shrunk(pixels, size), cells, resize_mask(labels, size))
-    offsets = np.zeros((*size_of(levels[-1].hole), 2), np.int32)
+    offsets: Ints = np.zeros((*size_of(levels[-1].hole), 2), np.int32)
     for index in counted(reversed(range(len(levels))), "Erasing", len(levels), progress):
         offsets = search(levels[index], index, offsets)
     return Plan(joined(levels[0], offsets))

@@ -15,13 +15,12 @@ from scenebrush.parallel import kernel
 
 _SIDE = 2 * RADIUS + 1
 _ROUNDS = (2, 3, 4, 6)  # from the finest level on
-_WRONG_CLASS = 2.0
+_WRONG_CLASS = 2.0  # added to a patch's squared difference
 _OTHER_ROW = 6.0  # Things higher up in a photo are farther away, and their texture is finer.
 _OTHER_COLUMN = 2.5
-_REUSE = 0.1
+_REUSE = 0.2
 _KNOWN = 4.0  # A real pixel counts this much more than an estimated one,
 _RIM_VOTE = 20.0  # and so does the vote of a patch that is mostly real.
-_SHARP = 1
 
 
 def search(level: Level, index: int, coarser: Ints) -> Ints:
@@ -51,10 +50,8 @@ def search(level: Level, index: int, coarser: Ints) -> Ints:
         for _ in range(1 if index == 0 else 2):
             guides = sources, crowding, level.classes, level.rows, level.misfits
             _improve(padded, weights, offsets, ys, xs, *guides, costs, next(sweeps))
-        likeness = (
-            1 / (1 + costs / (1 + (_KNOWN - 1) * known) / (np.median(costs) + np.float32(1e-6))) ** _SHARP
-        )
-        _vote(padded, hole, offsets, ys, xs, trust * likeness)
+        likeness = 1 / (1 + costs / (1 + (_KNOWN - 1) * known) / (np.median(costs) + np.float32(1e-6))) ** 2
+        _vote(padded, hole, offsets, ys, xs, (trust * likeness).astype(np.float32))
     level.features[level.hole] = padded[RADIUS:-RADIUS, RADIUS:-RADIUS][level.hole]
     return offsets
 
@@ -64,7 +61,7 @@ def _nearest(sources: Flags) -> Ints:
     _, numbers = cv2.distanceTransformWithLabels(
         (~sources).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return np.argwhere(sources).astype(np.int32).take(numbers - 1, axis=0)
+    return np.argwhere(sources).astype(np.int32).take(np.asarray(numbers, np.int32) - 1, axis=0)
 
 
 def _crowding(offsets: Ints, ys: Ints, xs: Ints) -> Floats:
