@@ -65,7 +65,7 @@ def clarity(layer: Layer, amount: float) -> Change:
     sums[..., 0] = np.sqrt(np.maximum(sums[..., 0] * sums[..., 1], 0))
     base, gain = Field(spread(blurred(sums, sigma / step), 100), step), amount / (100 if amount > 0 else 130)
     return lambda light, part: _accentuated(
-        light, layer.space.weights, np.ascontiguousarray(base.over(part)[..., 0]), np.float32(gain), 0.0, 0.2
+        light, layer.space.weights, base.over(part)[..., 0], np.float32(gain), 0.0, 0.2
     )
 
 

@@ -16,12 +16,16 @@ class Field(NamedTuple):
 
     def over(self, box: Box) -> Floats:
         """Bilinear values at the pixels of `box`. Not to be changed."""
-        if self.step == 1:
-            return self.values[box.slices]
-        cells = cells_under(box, self.step).grown(1).clipped(Box.whole(self.values.shape))
-        large = cv2.resize(self.values[cells.slices], None, fx=self.step, fy=self.step)
-        place = box.moved(-cells.left * self.step, -cells.top * self.step)
-        return np.atleast_3d(np.asarray(large, np.float32))[place.slices]
+        values = self.values
+        if self.step > 1:
+            cells = cells_under(box, self.step).grown(1).clipped(Box.whole(values.shape))
+            values = np.asarray(
+                cv2.resize(values[cells.slices], None, fx=self.step, fy=self.step), np.float32
+            )
+            box = box.moved(-cells.left * self.step, -cells.top * self.step)
+        return np.ascontiguousarray(
+            np.atleast_3d(values)[box.slices]
+        )  # Kernels compile anew for each layout.
 
 
 def cells_under(box: Box, step: int) -> Box:

@@ -23,21 +23,13 @@ _ALIKE = 0.12  # The largest difference of sky from the sky nearby
 _DARK = np.float32(1e-4)
 
 
-def sky_behind(light: Floats, sky: Flags, unlabelled: Flags, solid: Flags) -> Flags:
-    """The cells outside the sky that look like sky, bare or with twigs in front.
-
-    A model takes many a bare tree for something `solid`, but a wall may be as white as the sky. So there it
-    takes twigs and a closer likeness, the closer the greyer the sky is.
-    """
-    clear, colour = _without_twigs(light), roots(_carried(light, depth_in(sky) > 1))
-    unlike = _largest(np.abs(roots(clear) - colour))
-    shares, window = _shares(light, clear), _twig(light)
-    twiggy = (cv2.erode(shares, window) < 0.6) & (blurred(shares > _CLEAR, len(window) / 2) > 0.2)
-    tolerance = np.minimum(0.7 * (colour[..., 2] - colour[..., 0]), _ALIKE)
-    crown, wide = solid & twiggy & (unlike < tolerance), _square(2 * len(window) + 1)
-    crown = solid & _opened(~_opened(~crown, wide), wide)  # with its boughs, and wider than a spire
-    alike = _opened(sky | crown | (unlabelled & (unlike < 1.5 * _ALIKE)), window)
-    return joined_to(alike & (_nearness(sky) > 0.5), sky) & ~sky
+def sky_behind(light: Floats, sky: Flags, unlabelled: Flags) -> Flags:
+    """The unlabelled cells that look like the sky that they touch, bare or with twigs in front."""
+    clear = _without_twigs(light)
+    unlike = _largest(np.abs(roots(clear) - roots(_carried(clear, depth_in(sky) > 1))))
+    alike = (sky | (unlabelled & (unlike < 1.5 * _ALIKE))).view(np.uint8)
+    wide = cv2.morphologyEx(alike, cv2.MORPH_OPEN, _twig(light)).view(np.bool_)
+    return joined_to(wide & (_nearness(sky) > 0.5), sky) & ~sky
 
 
 def open_sky(light: Floats, sky: Flags, solid: Flags) -> Floats:
@@ -85,10 +77,6 @@ def _nearness(sky: Flags) -> Floats:
     below = np.arange(len(sky))[:, None] - np.flatnonzero(sky.any(axis=1))[-1]
     reach = _INTO_TREES * max(sky.shape)
     return ramp(below, 0.35 * len(sky), 0.15 * len(sky)) * ramp(depth_in(~sky), reach, 0.7 * reach)
-
-
-def _opened(region: Flags, shape: np.ndarray) -> Flags:
-    return cv2.morphologyEx(region.view(np.uint8), cv2.MORPH_OPEN, shape).view(np.bool_)
 
 
 def _twig(light: Floats) -> np.ndarray:

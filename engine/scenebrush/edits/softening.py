@@ -48,9 +48,7 @@ def soft_region(scene: Scene, target: Target) -> Mask:
 def _more_sky(scene: Scene, region: Flags, sky: Flags, trees: Flags) -> tuple[Flags, Floats]:
     """Sky that the labels miss: the cells that count as trees, and the sky's share of the solid ones."""
     others = ~(region | scene.cells_of(_ALIVE))
-    behind = sky_behind(
-        scene.overview, sky, others & scene.unlabelled_cells(), others & ~scene.cells_of([Kind.WATER])
-    )
+    behind = sky_behind(scene.overview, sky, others & scene.unlabelled_cells())
     trees = trees | (others & within(behind, SLACK * max(region.shape)))
     return trees, open_sky(scene.overview, sky, others & ~trees)
 
