@@ -13,6 +13,8 @@ from scenebrush.interaction import checks
 from scenebrush.interaction.boxed import object_in
 from scenebrush.interaction.corrector import Correction, Corrector
 from scenebrush.interaction.fill import can_fill, filled
+from scenebrush.interaction.likeness import Likeness
+from scenebrush.interaction.next_best import next_best
 from scenebrush.interaction.opinion import Opinion
 from scenebrush.interaction.proposal import Proposal
 from scenebrush.interaction.selector import Selector
@@ -81,6 +83,7 @@ class Segmentation:
         self._carried, self._wait = carried, wait
         self._selector: Selector | None = None
         self._opinion = Opinion.of(image, model, classes, carried)
+        self._likeness = Likeness.of(image, model)
 
     def click(self, x: int, y: int, label: int | str, view: Box | None = None) -> Box:
         """Say that pixel (x, y) is class `label`, by id or name."""
@@ -151,6 +154,7 @@ class Segmentation:
         if model is not self.model or classes != self.classes:
             self.model, self.classes = model, classes
             self._opinion = Opinion.of(self.image, model, classes, self._carried)
+            self._likeness = Likeness.of(self.image, model)
         self._infer()
 
     def use_selector(self, selector: str | None) -> None:
@@ -198,7 +202,15 @@ class Segmentation:
         """The labels before any correction has spread. Not to be changed."""
         if self._opinion:
             return self._opinion.labels
-        return filled(self.image, self.evidence) if can_fill(self.evidence) else blank_mask(self.image.shape)
+        if can_fill(self.evidence):
+            return filled(self.image, self.evidence, None if self._lacks_features() else self._likeness)
+        return blank_mask(self.image.shape)
+
+    def _lacks_features(self) -> bool:
+        """Whether asking the model would mean waiting for a network, which the caller does not want."""
+        if self._wait or not self._likeness or (self._opinion and self._opinion.is_formed):
+            return False
+        return not self._likeness.is_prepared()
 
     def _infer(self) -> None:
         """Predict afresh, but keep what clicks spread to, and what spread from strokes that it gets wrong."""
@@ -225,8 +237,8 @@ class Segmentation:
             clicked[(joined_to(self.labels == label, seeds) & (prediction != label)) | seeds] = label
 
     def _add(self, click: Click, view: Box | None, proposal: Proposal | None = None) -> Box:
-        if proposal or self.selector_ready:  # these reach far, and must spare what earlier clicks took
-            self._recall_clicks()
+        if (proposal or self.selector_ready) and not self._lacks_features():
+            self._recall_clicks()  # these reach far, and must spare what earlier clicks took
         self.evidence.add_click(click)
         return self._settle(click, view, through_base=True, proposal=proposal)
 
@@ -255,31 +267,23 @@ class Segmentation:
         if click.allows(present := self.labels[click.y, click.x]):
             self._corrector.clicked[click.y, click.x] = present
             return pixel
-        label, only = (self._next_best(click), click.label) if click.rejected else (click.label, None)
+        opinion = None if self._lacks_features() else self._opinion
+        label, only = (
+            (next_best(click, self.labels, self.evidence, opinion), click.label)
+            if click.rejected
+            else (click.label, None)
+        )
         correction = Correction(
             label, _ONE_PIXEL, pixel, view, clicked=True, through_base=through_base, only=only
         )
         if proposal:
             correction = replace(correction, proposal=proposal)
         elif self._selector and self.selector_ready:
-            modelled = self._opinion is not None and self._opinion.score_of(label) is not None
+            modelled = opinion is not None and opinion.score_of(label) is not None
             correction = self._selector.advise(correction, self.labels, self.evidence, modelled)
         return self._correct(correction)
 
     def _correct(self, correction: Correction) -> Box:
+        advice = (None, None) if self._lacks_features() else (self._opinion, self._likeness)
         with single_blas():
-            return self._corrector.apply(correction, self.labels, self.evidence, self._opinion)
-
-    def _next_best(self, click: Click) -> int:
-        """The likeliest class that no click there rules out: by the model, else the nearest in the labels."""
-        merits = np.full(UNLABELLED + 1, -np.inf)
-        merits[UNLABELLED] = -1e9
-        if self._opinion:
-            merits[: len(self.classes)] = self._opinion.scores_at(click.x, click.y)
-        else:
-            coarse = resize_mask(self.labels, size_within(_COARSE_PIXELS, self.image.shape))
-            zoom = len(coarse) / len(self.labels), coarse.shape[1] / self.labels.shape[1]
-            ys, xs = np.indices(coarse.shape)
-            np.maximum.at(merits, coarse, -np.hypot(ys - click.y * zoom[0], xs - click.x * zoom[1]))
-        merits[[other.label for other in self.evidence.clicks if other[:2] == click[:2]]] = -np.inf
-        return int(merits.argmax())
+            return self._corrector.apply(correction, self.labels, self.evidence, *advice)

@@ -1,6 +1,6 @@
 """Carrying out one correction on the full-size labels: where it is solved, and how it is written back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask, blank
 from scenebrush.crf.borders import enlarge_labels
 from scenebrush.datasets.mask_file import values_in
 from scenebrush.evidence import Evidence
+from scenebrush.interaction.likeness import Likeness
 from scenebrush.interaction.opinion import Opinion
 from scenebrush.interaction.proposal import PIXELS, Proposal, adopt
 from scenebrush.interaction.site import Site
@@ -20,7 +21,6 @@ from scenebrush.scaling import resize_mask, resize_strokes
 _SMALLEST_VIEW = 48
 _WORTH_ZOOMING = 1.6
 _STRAIGHT = 0.15  # as a share of a site's side, the longest border that may lie along its edge
-_WIDER = 3
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,14 @@ class Corrector:
             self._site = Site(self._image, box)
         return self._site
 
-    def apply(self, correction: Correction, labels: Mask, evidence: Evidence, opinion: Opinion | None) -> Box:
+    def apply(
+        self,
+        correction: Correction,
+        labels: Mask,
+        evidence: Evidence,
+        opinion: Opinion | None,
+        likeness: Likeness | None,
+    ) -> Box:
         """Change `labels`, and the base if the correction may, in place. Returns where.
 
         The correction is solved on the view. If a click's region runs off that, it is solved on a wider one;
@@ -73,16 +80,21 @@ class Corrector:
         side = max(sqrt(view.shape[0] * view.shape[1]), _SMALLEST_VIEW)
 
         def solve(site: Site) -> _Solution:
-            move = self._move(site, correction, labels, evidence, None if proposal else opinion, side)
-            return _Solution(site, move, adopt(site, move, proposal) if proposal else spread(site, move))
+            move = self._move(site, correction, labels, evidence, opinion, side)
+            if likeness and likeness.resolves(side):
+                move = replace(move, likeness=likeness.to(site, move.seeds, move.against))
+            return _Solution(site, move, spread(site, move))
 
         if proposal := correction.proposal:
             extent = proposal.extent().joined(correction.box.grown(2)).clipped(self._photo)
-            return self._write(*solve(Site(self._image, extent, PIXELS)), correction, labels, evidence)
+            site = Site(self._image, extent, PIXELS)
+            move = self._move(site, correction, labels, evidence, None, side)
+            return self._write(site, move, adopt(site, move, proposal), correction, labels, evidence)
         solution = solve(self._site_of(view.grown(round(side / 2)).clipped(self._photo)))
         while correction.clicked and self._runs_off(solution):
-            side = min(_WIDER * side, sqrt(self._photo.right * self._photo.bottom))
-            solution = solve(Site(self._image, solution.site.box.grown(round(side)).clipped(self._photo)))
+            side = min(2 * side, sqrt(self._photo.right * self._photo.bottom))
+            wider = solution.site.box.grown(max(solution.site.box.shape))
+            solution = solve(Site(self._image, wider.clipped(self._photo)))
         site = solution.site
         found = site.in_photo(_around(solution.taking, 0))
         closer = found.grown(round(max(found.shape) / 3 + side / 12)).clipped(site.box)

@@ -8,6 +8,7 @@ from scenebrush.crf.expansion import FORBIDDEN, minimise
 from scenebrush.datasets.mask_file import values_in
 from scenebrush.evidence import Evidence
 from scenebrush.interaction.geodesic import distances, step_lengths, straight_distances
+from scenebrush.interaction.likeness import Likeness
 from scenebrush.interaction.site import Site
 from scenebrush.parallel import single_blas
 from scenebrush.scaling import resize_strokes, size_within
@@ -21,7 +22,7 @@ _PLAIN = 27.0  # the geodesic length of an even path across the photo
 _NOISE = 1.6
 _LOOK_EDGES = 150.0  # the length of a step from one class's look to another's
 _DISTANCE = 2.2  # the cost of a label grows with the log of the distance to its seeds
-_LOOK = 0.4
+_LOOK, _LIKE = 0.4, 7.0
 _CONTRAST, _BIAS, _DOUBT = 24.0, 2.0, 12.0
 _TRUSTED = 0.03  # how far from its seeds, as a share of the photo, a region teaches its class's look
 
@@ -33,11 +34,11 @@ def can_fill(evidence: Evidence) -> bool:
     return _count(evidence.truth()) > 1
 
 
-def filled(image: Image, evidence: Evidence) -> Mask:
+def filled(image: Image, evidence: Evidence, likeness: Likeness | None) -> Mask:
     truth = evidence.truth()
     with single_blas():
         site = Site(image, Box.whole(image.shape), min(_PIXELS, _MOST_COSTS // _count(truth)))
-        labels = enlarge_labels(_fill(site, site.strokes(truth)), image)
+        labels = enlarge_labels(_fill(site, site.strokes(truth), likeness), image)
     np.copyto(labels, truth, where=truth != UNLABELLED)
     return labels
 
@@ -47,7 +48,7 @@ def _count(truth: Mask) -> int:
     return len(set(values_in(coarse)) - {UNLABELLED})
 
 
-def _fill(site: Site, seeds: Mask) -> Mask:
+def _fill(site: Site, seeds: Mask, likeness: Likeness | None) -> Mask:
     """A label for every pixel of the grid, by how it looks and which seeds it is joined to."""
     painted, span = seeds != UNLABELLED, float(np.sqrt(seeds.size))
     present = np.unique(seeds[painted])
@@ -55,13 +56,14 @@ def _fill(site: Site, seeds: Mask) -> Mask:
     near = np.exp(-np.array([straight_distances(flags) for flags in own]) / (_TRUSTED * span))
     edges = site.edges(_CONTRAST, _BIAS)
     examples = _shares(own)
+    alike = np.array([likeness.to(site, flags) for flags in own]) if likeness else 0
     for _ in range(_ROUNDS):
         looks = np.array([site.likelihood(weights) for weights in examples])
         beliefs = _LOOK_EDGES * np.exp(looks) / np.exp(looks).sum(axis=0)
         features = np.array([*site.features, *(blur(belief, 0.9) for belief in beliefs)])
         lengths = step_lengths(features, _PLAIN / span, _NOISE)
         gaps = np.array([distances(lengths, flags) for flags in own])
-        costs = (_DISTANCE * np.log(gaps + 6) - _LOOK * looks).astype(np.float32)
+        costs = (_DISTANCE * np.log(gaps + 6) - _LOOK * looks - _LIKE * alike).astype(np.float32)
         costs[painted & ~own] = FORBIDDEN
         labels = costs.argmin(axis=0).astype(np.uint8)
         minimise(costs, edges, labels, _DOUBT)

@@ -49,6 +49,10 @@ class Opinion:
         scores = self._model.with_location(self._model.scores(self._image))
         return self._with_carried(self._model.in_classes(scores, self._classes))
 
+    @property
+    def is_formed(self) -> bool:
+        return "scores" in vars(self)
+
     @cached_property
     def labels(self) -> Mask:
         if self._carried is None:

@@ -20,6 +20,7 @@ _NOISE = 0.6  # a step this small is no edge
 _LABEL_EDGE = 3.2  # of a step out of the mistaken label
 _BELIEF_EDGE = 12.0  # of a step from where the model rules the class out to where it is sure
 _SELECTED_EDGE = 12.0  # of a step out of a selector's region
+_LIKE_EDGE = 40.0  # of a step from the seeds' pretrained features to unrelated ones
 _REACH, _REACH_WITHOUT_MODEL = 46.0, 34.0
 _ROOMY = 0.11  # a mistake this deep, as a share of the view, gets the whole reach
 _LEAST_REGION = 0.02  # the side, as a share of the view, of a region too small to have been meant
@@ -32,6 +33,7 @@ _OTHER_LABEL, _NO_LABEL = -0.4, 0.6
 _MODEL = 0.4
 _LOOK, _LOOK_WITHOUT_MODEL = 0.6, 2.1
 _SELECTED, _UNSELECTED, _SELECTED_MODEL = 3.5, -0.5, 0.6
+_LIKE, _LIKE_WITHOUT_MODEL = (4.0, 0.7), (8.0, 0.35)  # a weight, and the likeness that gains nothing
 _BOOSTS = (1.5, 4.0)
 _GUARD = 19.0
 _CONTRAST, _BIAS, _DOUBT = 11.0, 3.7, 4.6
@@ -56,6 +58,8 @@ class Move:
     """That, less the log probability of each pixel's present label."""
     selected: Floats | None = None
     """How sure a selector is that each pixel is part of the thing clicked, from 0 to 1."""
+    likeness: Floats | None = None
+    """How much each pixel resembles the seeds by pretrained features, up to 1."""
 
 
 def spread(site: Site, move: Move) -> Flags:
@@ -98,6 +102,9 @@ def _standing_gain(move: Move, wrong: Flags, alike: Flags) -> Floats:
         liking = np.clip(move.odds - at_seeds + max(0.23 * at_seeds, -1.2), -7, 3.4)
         gain += _MODEL * liking
         gain += 0.03 * np.minimum(move.odds, 0) * others
+    if move.likeness is not None:
+        weight, neutral = _LIKE_WITHOUT_MODEL if move.score is None else _LIKE
+        gain += weight * (move.likeness - neutral)
     if move.selected is not None:
         gain += (1 - move.selected) * _UNSELECTED + move.selected * (_SELECTED + _SELECTED_MODEL * liking)
     return gain
@@ -148,6 +155,8 @@ def _lengths(site: Site, move: Move, inside: Flags) -> Floats:
         planes.append(np.float32(_BELIEF_EDGE) * np.exp(move.score / 2))
     if move.selected is not None:
         planes.append(np.float32(_SELECTED_EDGE) * move.selected)
+    if move.likeness is not None:
+        planes.append(np.float32(_LIKE_EDGE) * move.likeness)
     # On a finer grid the same slope makes smaller steps.
     return step_lengths(np.array(planes, np.float32), _PLAIN / move.span, _NOISE * min(200 / move.span, 1))
 
