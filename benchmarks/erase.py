@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import patchmatch
 import PIL.Image
+import PIL.ImageOps
 
 from harness import pairs, table
 from scenebrush import UNLABELLED, Box, Dataset, read_image
@@ -117,7 +118,12 @@ def compare(holes: Sequence[Case], sheet: Path) -> None:
         ),
     )
     rows = [
-        np.hstack([resize_image(image, (240, 320)) for image in (case.truth, case.image, *filled)])
+        np.hstack(
+            [
+                PIL.ImageOps.pad(PIL.Image.fromarray(image), (320, 240))
+                for image in (case.truth, case.image, *filled)
+            ]
+        )
         for case, *filled in zip(holes, *results.values(), strict=True)
     ]
     PIL.Image.fromarray(np.vstack(rows)).save(sheet)

@@ -16,6 +16,7 @@ from scenebrush.scaling import Size, resize_image, resize_mask, resize_scores, s
 _FRINGE = 0.012  # as a share of the long side
 _ADAPTING, _MOST_GAIN = 0.3, 1.15
 _GRID_PIXELS = 40_000
+_SCRAP = 0.1  # A part with less of its class than this would float on its own.
 _SHADOW = 0.45
 
 
@@ -62,7 +63,8 @@ class Canvas:
             shown = on_canvas(part)
             return bool((shown & wanted).sum() > 0.25 * shown.sum())
 
-        own = union(filter(belongs, parts(source.labels == match.label, 0.003)), source.labels.shape)
+        own = source.labels == match.label
+        own = union(filter(belongs, parts(own, _SCRAP * own.mean())), own.shape)
         area, fringe = own | below(own, source.labels, self.library.is_sky), _FRINGE * max(self.size)
         fading = ramp(depth_in(~(wanted | on_canvas(own))), 4 * fringe, fringe) * ramp(
             depth_in(inside), 0, fringe / 2
