@@ -53,7 +53,7 @@ def rows(data: Path, scratch: Path, client: Client) -> Iterator[list[str]]:
         "An empty task, cluster": lambda: list(tasks.run(operator.add, 0, range(EMPTY_TASKS), address)),
     }
     for name, work in jobs.items():
-        yield [name, *cost(work, machines)]
+        yield [name, *cost(work, [machines[0], [], []] if "local" in name else machines)]
 
 
 def main() -> None:

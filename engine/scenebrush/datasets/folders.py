@@ -56,7 +56,7 @@ def in_natural_order(paths: Iterable[Path]) -> list[Path]:
 def content_digest(path: Path) -> str:
     """The same for files with the same bytes."""
     with decoding(path, limited=False) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def has_suffix(name: str, suffixes: Container[str]) -> bool:

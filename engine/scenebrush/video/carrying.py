@@ -94,7 +94,7 @@ def _vote(
             votes[:], total = 0, 0.0
             for i in range(top, bottom):
                 for j in range(left, right):
-                    difference = 0
+                    difference = np.int32(0)
                     for k in range(depth):
                         difference += abs(np.int32(now[y, x, k]) - np.int32(before[i, j, k]))
                     nearness = np.exp(-((i - from_y) ** 2 + (j - from_x) ** 2) / (2 * _SPREAD**2))

@@ -78,7 +78,7 @@ def _steadied(mask: Mask, image: Image, old_mask: Mask, old_image: Image) -> Mas
         for x in range(width):
             if mask[y, x] == old_mask[y, x]:
                 continue
-            change = 0
+            change = np.int32(0)
             for k in range(3):
                 change += abs(np.int32(image[y, x, k]) - np.int32(old_image[y, x, k]))
             for i in range(max(y - 1, 0), min(y + 2, height)):

@@ -32,7 +32,7 @@ class Motion:
         self._now, sources = now, self.sources(size_of(now))
         self._moved = _remap(before, sources, cv2.INTER_LINEAR)
         difference = cv2.blur(cv2.absdiff(self._moved, now) @ np.full(3, 1 / 3, np.float32), (5, 5))
-        inside = cv2.inRange(sources, (-1, -1), size_of(now)[::-1]) > 0  # type: ignore[call-overload]
+        inside = cv2.inRange(sources, (-1, -1), size_of(now)[::-1]) > 0
         self.trust: Floats = inside / (1 + np.square(np.square(difference / _CHANGED_LEVELS)))
         """(h, w): 1 where `now` looks like `before` moved, and 0 where it shows something new."""
 
@@ -66,7 +66,7 @@ class Motion:
 
 
 def _remap(array: np.ndarray, sources: Floats, method: int) -> np.ndarray:
-    return cv2.remap(array, sources, None, method, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(array, sources, None, method, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _grey(image: Image) -> np.ndarray:
