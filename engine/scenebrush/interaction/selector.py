@@ -23,6 +23,7 @@ _SLOPPY = 1  # how far another class's stroke or click may reach into a region
 _CENTRAL = 0.3  # a click means no region whose middle is much further from a border than the click is
 _BY_BORDER = 6  # a click this near a border mends it
 _LEAST_QUALITY, _LEAST_STABILITY = 0.2, 0.5
+_GOOD_PART, _LARGE_PART = 0.9, 0.3
 _VOTES = np.array([1, 2, 1e-3, 1], np.float32)
 
 
@@ -58,9 +59,8 @@ class Selector:
             fitting &= regions[:, at[0], at[1]]
             if room < GRID / 2 * _CENTRAL:
                 fitting &= [room >= _CENTRAL * depths(region & mistake).max() for region in regions]
-            # Classes are given to whole things, so the largest reading goes first even if SAM prefers a part.
-            if fitting[WHOLE] and qualities[WHOLE] >= _LEAST_QUALITY and _is_stable(logits[WHOLE]):
-                return replace(click, proposal=Proposal(logits[WHOLE], self._photo))
+            if (clear := _clear_reading(logits, qualities * fitting)) is not None:
+                return replace(click, proposal=Proposal(clear, self._photo))
             if room < _BY_BORDER:
                 patch = logits[(qualities * fitting).argmax()] if fitting.any() else _disc(at, room)
                 return replace(click, proposal=Proposal(patch, self._photo))
@@ -92,9 +92,16 @@ def _contradicted(regions: Flags, against: Flags) -> Flags:
     return np.array([(each & against).any() and depths(each)[against].max() > _SLOPPY for each in regions])
 
 
-def _is_stable(logits: Floats) -> bool:
-    """Whether the region hardly depends on the threshold."""
-    return np.count_nonzero(logits > 1) >= _LEAST_STABILITY * np.count_nonzero(logits > -1)
+def _clear_reading(logits: Floats, qualities: Floats) -> Floats | None:
+    """Classes are given to whole things, so the whole goes first even if SAM prefers a part. But one that
+    fills most of the photo is often all the background, and gives way to a large and good part."""
+    sure, likely, possible = (np.array([np.count_nonzero(each > at) for each in logits]) for at in (1, 0, -1))
+    qualities = qualities * (sure >= _LEAST_STABILITY * possible)
+    parts = qualities * (qualities >= _GOOD_PART) * (likely >= _LARGE_PART * likely[WHOLE])
+    parts[WHOLE] = 0
+    if qualities[WHOLE] >= _LEAST_QUALITY and not (likely[WHOLE] > GRID**2 / 2 and parts.any()):
+        return logits[WHOLE]
+    return logits[parts.argmax()] if parts.any() else None
 
 
 def _disc(centre: tuple[int, int], radius: float) -> Floats:
