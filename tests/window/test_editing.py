@@ -154,6 +154,17 @@ def test_a_single_photo_is_edited_at_first_launch_and_in_detail(user, tmp_path):
     assert Project.open(tmp_path / "mine.png").load(tmp_path / "mine.png", (1200, 1800)).recipe
 
 
+@pytest.mark.parametrize("size", [(1, 1), (3000, 4)])
+def test_odd_photos_are_edited_even_if_the_darkroom_dies(user, tmp_path, size):
+    PIL.Image.new("RGB", size, (90, 120, 150)).save(tmp_path / "odd.png")
+    user.start(tmp_path / "odd.png")
+    user.key("q")
+    user.wait()
+    user.workers.darkroom.process.kill()
+    user.choose(size[0] // 2, size[1] // 2, "Exposure")
+    assert preview(user)[..., 0].max() > 100 and not user.notice
+
+
 def test_a_recipe_is_saved_loaded_and_applied_to_the_folder(editor, labelled, tmp_path, monkeypatch):
     for name in ("getSaveFileName", "getOpenFileName"):
         monkeypatch.setattr(QFileDialog, name, lambda *_: (str(tmp_path / "recipe.json"), ""))

@@ -11,7 +11,7 @@ from scenebrush_labeler.state.previews import DETAIL, WHOLE, Picture
 
 AREA_COLOUR = (255, 40, 60, 255)
 _AREA = (np.linspace(0, 0.5, 256)[:, None] * AREA_COLOUR).round().astype(np.uint8).view(np.uint32).ravel()
-_OUTSIDE, _SHADOW, _INSIDE, _LINE = (0, 0, 0, 0), (0, 0, 0, 150), (26, 22, 4, 26), (255, 214, 40, 255)
+_OUTSIDE, _SHADOW, _INSIDE, _LINE = (0, 0, 0, 0), (0, 0, 0, 150), (20, 20, 20, 20), (255, 214, 40, 255)
 _HIGHLIGHT = np.array([_OUTSIDE, _SHADOW, _LINE, _INSIDE], np.uint8).view(np.uint32).ravel()
 
 

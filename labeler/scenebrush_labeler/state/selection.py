@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from scenebrush.arrays import UNLABELLED, Flags, Mask
 from scenebrush.edits import Stroke, Target, kind_of, select
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from scenebrush_labeler.state.session import Session
 
 LONG_SIDE = 1200
+LINGER_MS = 1200
 THINGS = (Kind.PERSON, Kind.FACE, Kind.ANIMAL, Kind.OBJECT)
 Pixel = tuple[int, int]
 
@@ -38,6 +39,8 @@ class Selection(QObject):
         self._target: Target | None = None
         self._shrunk: Mask | None = None
         self._erased: Mask | None = None
+        self._resting = QTimer(self, singleShot=True, interval=LINGER_MS)
+        self._resting.timeout.connect(lambda: self.hover(None))
         for signal in (session.library.photo_changed, session.editing.mode_changed, session.classes_changed):
             signal.connect(self.clear)
         session.labels_changed.connect(self._labels_changed)
@@ -73,8 +76,11 @@ class Selection(QObject):
         return self.object_at(x, y) if single else self.classes_at(x, y)
 
     def hover(self, pixel: Pixel | None) -> None:
+        """The highlight goes when the cursor rests, so that the edit under it can be judged."""
         if self.held:
             return
+        if pixel:
+            self._resting.start()
         target = self.target_at(*pixel) if pixel else None
         same_object = pixel and target and target.point and self._target and self._target.point
         if not (
