@@ -90,7 +90,8 @@ class Library:
         labels = self.labels_of(photo)
         size = size_within(pixels, labels.shape)
         image = resize_image(read_preview(photo, max(size)), size)
-        return Source(image, with_all_sky(closed(resize_mask(labels, size), image), image, self.is_sky))
+        labels = closed(resize_mask(labels, size), image, self.is_sky, self.is_thing)
+        return Source(image, with_all_sky(labels, image, self.is_sky))
 
     def colours(self, at: int) -> Floats:
         """The mean Lab colour of each id in a photo, (256, 3); NaN where there is too little of it."""

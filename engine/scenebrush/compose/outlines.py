@@ -5,8 +5,9 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
 from scenebrush.compose.blending import continued, in_floats
+from scenebrush.compose.regions import parts, union
 from scenebrush.datasets import ClassList
-from scenebrush.edits.fields import depth_in
+from scenebrush.edits.fields import depth_in, ramp
 from scenebrush.edits.light import Space
 from scenebrush.edits.recipe import Target
 from scenebrush.edits.scene import Scene
@@ -25,17 +26,21 @@ def matte(image: Image, area: Flags, sky: Flags | None = None) -> Floats:
     name = "object" if sky is None else "vegetation"
     labels = np.where(area, np.uint8(_MATTE_CLASSES.id_of(name)), np.uint8(0) if sky is None else sky)
     scene = Scene(Photo(image), Space(), labels, _MATTE_CLASSES, {})
-    return in_floats(soft_region(scene, Target(classes=(name,))))
+    share = in_floats(soft_region(scene, Target(classes=(name,))))
+    attached = union((part for part in parts(share > 0.5, 1e-4) if area[part].mean() > 0.5), area.shape)
+    return share * ramp(depth_in(~attached), 4, 2)
 
 
-def closed(labels: Mask, image: Image) -> Mask:
-    """Narrow unlabelled gaps between regions are shared out along the photo's edges."""
+def closed(labels: Mask, image: Image, is_sky: Flags, is_thing: Flags) -> Mask:
+    """Unlabelled rims round things and along the skyline are shared out along the photo's edges."""
     blank, radius = labels == UNLABELLED, _ROUGHNESS * max(labels.shape)
     markers = np.pad(np.where(blank, 0, labels.astype(np.int32) + 1), 1)
     flooded = cv2.watershed(np.pad(image, ((1, 1), (1, 1), (0, 0)), "edge"), markers)[1:-1, 1:-1]
     flooded = np.where(flooded > 0, flooded, cv2.dilate(flooded.astype(np.int16), np.ones((3, 3), np.uint8)))
-    gaps = blank & (depth_in(depth_in(blank) < radius) > 1.5 * radius) & (flooded > 0)
-    return np.where(gaps, flooded - 1, labels).astype(np.uint8)
+    rims = (depth_in(depth_in(blank) < radius) > 1.5 * radius) & is_thing[flooded - 1]
+    numbers, from_sky = cv2.connectedComponents(blank.astype(np.uint8))[1], depth_in(~is_sky[labels])
+    skyline = np.isin(numbers, np.unique(numbers[from_sky < 2])) & (from_sky < 3 * radius)
+    return np.where(blank & (rims | skyline) & (flooded > 0), flooded - 1, labels).astype(np.uint8)
 
 
 def with_all_sky(labels: Mask, image: Image, is_sky: Flags) -> Mask:
