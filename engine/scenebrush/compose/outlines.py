@@ -37,7 +37,7 @@ def closed(labels: Mask, image: Image, is_sky: Flags, is_thing: Flags) -> Mask:
     markers = np.pad(np.where(blank, 0, labels.astype(np.int32) + 1), 1)
     flooded = cv2.watershed(np.pad(image, ((1, 1), (1, 1), (0, 0)), "edge"), markers)[1:-1, 1:-1]
     flooded = np.where(flooded > 0, flooded, cv2.dilate(flooded.astype(np.int16), np.ones((3, 3), np.uint8)))
-    rims = (depth_in(depth_in(blank) < radius) > 1.5 * radius) & is_thing[flooded - 1]
+    rims = (depth_in(depth_in(blank) < radius) > 1.5 * radius) & is_thing[(flooded - 1).astype(np.uint8)]
     numbers, from_sky = cv2.connectedComponents(blank.astype(np.uint8))[1], depth_in(~is_sky[labels])
     skyline = np.isin(numbers, np.unique(numbers[from_sky < 2])) & (from_sky < 3 * radius)
     return np.where(blank & (rims | skyline) & (flooded > 0), flooded - 1, labels).astype(np.uint8)
