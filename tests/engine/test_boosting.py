@@ -6,7 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenebrush.boosting.booster import Booster, Growth, Pool
-from scenebrush.boosting.filters import BINS, choose_thresholds, integrate, random_filters, respond, to_bins
+from scenebrush.boosting.filters import (
+    BINS,
+    choose_thresholds,
+    integrate,
+    random_filters,
+    respond,
+    spanning,
+    to_bins,
+)
+from scenebrush.boosting.head import Head, HeadFit
 from scenebrush.boosting.lanes import padded
 from scenebrush.boosting.splits import best_splits, leaf_values, sum_by_leaf
 from scenebrush.boosting.trees import Trees
@@ -48,11 +57,13 @@ def test_bins_count_the_thresholds_passed(seed):
     assert np.array_equal(bins[:, 3:] == 0, found <= 1e-5)
 
 
-@given(seeds, st.integers(1, 4), st.sampled_from([1, 5, 17, 40]))
-def test_trees_score_as_a_walk_down_each_would(seed, depth, classes):
+@given(seeds, st.integers(1, 4), st.sampled_from([1, 5, 17, 40]), st.booleans())
+def test_trees_score_as_a_walk_down_each_would(seed, depth, classes, separable):
     rng = np.random.default_rng(seed)
     planes = random_planes(rng)
     filters = rng.permutation(random_filters(3 * depth, 3, 9, False, rng)).reshape(3, depth, 5)
+    if separable:
+        filters = np.array([spanning(tree, rng.integers(2)) for tree in filters])
     thresholds = rng.uniform(80, 170, (3, depth)).astype(np.float32)
     trees = Trees(filters, thresholds, rng.normal(size=(3, 2**depth, classes)).astype(np.float32))
     expected = np.zeros((*planes.shape[1:], classes))
@@ -150,3 +161,36 @@ def test_the_vote_learns_and_scores_as_a_sum_over_its_responses():
     part = Vote(WINDOWS[exact], vote.weights[:, exact], vote.biases[exact])
     expected = np.tensordot(found[:, :, exact] / 255, part.weights, 3) + part.biases.sum(axis=0)
     assert np.allclose(part.scores(textons).reshape(144, 2), expected, atol=0.1)
+
+
+def random_head(rng, hidden):
+    first, second = rng.normal(size=(6, 3 + hidden)), rng.normal(size=(hidden, 4, 3))
+    return Head(first.astype(np.float32), second.astype(np.float32))
+
+
+@given(seeds)
+def test_a_head_scores_each_quarter_of_each_patch(seed):
+    rng = np.random.default_rng(seed)
+    head, patches = random_head(rng, 4), rng.normal(size=(*rng.integers(1, 4, 2), 5)).astype(np.float16)
+    scores = head.scores(patches)
+    for y, x in np.ndindex(scores.shape[:2]):
+        both = np.append(patches[y // 2, x // 2], 1) @ head.first
+        expected = both[:3] + np.maximum(both[3:], 0) @ head.second[:, y % 2 * 2 + x % 2]
+        assert np.allclose(scores[y, x], expected, atol=1e-3)
+    other = random_head(rng, 2)
+    mean = Head.mean([head, other], 1).scores(patches)
+    assert np.allclose(mean, (scores + other.scores(patches)) / 2, atol=1e-3)
+
+
+def test_a_head_learns_what_no_line_separates_and_tells_quarters_apart():
+    rng = np.random.default_rng(0)
+    signs, quarters = rng.choice([-1, 1], (2000, 2)), rng.integers(4, size=2000)
+    features = (signs.repeat(50, axis=1) + rng.normal(5, 0.3, (2000, 100))).astype(np.float16)
+    labels = np.where(quarters == 1, 2, signs.prod(axis=1) > 0)
+    targets = np.eye(3, dtype=np.float32)[labels]
+    fit = HeadFit(
+        list(features), quarters, targets, 0 * targets, np.ones(2000, np.float32), np.ones(100, np.float32)
+    )
+    *_, head = fit.steps(np.arange(1500), 200, 32, rng)
+    scores = head.scores(features[1500:, None]).reshape(500, 4, 3)[np.arange(500), quarters[1500:]]
+    assert np.array_equal(scores.argmax(axis=1), labels[1500:])

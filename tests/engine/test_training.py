@@ -221,3 +221,14 @@ def test_a_forked_process_can_use_the_thread_pool():
     assert each(abs, [-1, -2, -3]) == [1, 2, 3]
     with multiprocessing.get_context("fork").Pool(1) as processes:
         assert processes.apply_async(each, (abs, [-4, -5])).get(60) == [4, 5]
+
+
+@pytest.mark.parametrize("preset", [SMALL_PAPER, replace(SMALL_DEFAULT, vote_examples=0, mixture=(1,))])
+def test_separable_filters_find_the_classes_from_rows_and_columns(preset, scenes, scene, tmp_path, accuracy):
+    train(scenes, preset, separable=True).save(tmp_path / "model")
+    model = scenebrush.Model.load(tmp_path / "model")
+    assert accuracy(model) > 0.85
+    odds = np.diff(model.scores(scene(60)[0]), axis=2).clip(-20, 20)
+    plain = np.abs(odds).max(axis=2) < 9  # clear of the floor on probabilities
+    corners = plain[1:, 1:] & plain[:-1, 1:] & plain[1:, :-1] & plain[:-1, :-1]
+    assert np.abs(np.diff(np.diff(odds, axis=0), axis=1)[corners]).max() < 1e-3

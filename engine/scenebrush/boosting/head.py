@@ -14,7 +14,6 @@ QUARTERS = 4
 BATCH = 256
 _DROP = 0.3
 _RATE = 1e-3
-_DECAY = 0.1
 _WARM_UP = 10
 _SAMPLE = 2000
 
@@ -51,7 +50,7 @@ class Head:
 
 
 class HeadFit:
-    """Cross-entropy by AdamW, with dropout on the features and on the hidden units."""
+    """Cross-entropy by Adam, with dropout on the features and on the hidden units."""
 
     def __init__(
         self,
@@ -60,13 +59,20 @@ class HeadFit:
         targets: Floats,
         offsets: Floats,
         weights: Floats,
+        trust: Floats,
     ) -> None:
-        """One of each for every example. `offsets` are the scores that the head's are added to."""
+        """One of each for every example, but `trust`, which scales each feature once it is standardised.
+
+        `offsets` are the scores that the head's are added to.
+        """
         self._features, self._quarters = features, quarters
         self._targets, self._offsets, self._weights = targets, offsets, weights
         sample = np.array(features[:: max(1, len(features) // _SAMPLE)], np.float32)
         variance = sample.var(axis=0)
-        self._mean, self._scale = sample.mean(axis=0), (variance + 0.1 * variance.mean() + 1e-3) ** -0.5
+        self._mean, self._scale = (
+            sample.mean(axis=0),
+            trust * (variance + 0.1 * variance.mean() + 1e-3) ** -0.5,
+        )
 
     def steps(self, rows: Ints, count: int, hidden: int, rng: np.random.Generator) -> Iterator[Head | None]:
         """Learn from the examples in `rows`: yields None after each of `count` steps, then the head."""
@@ -94,8 +100,8 @@ class HeadFit:
             spread.reshape(BATCH, QUARTERS, classes)[own] = error
             back = np.hstack([error, spread @ second[0].T * gate])
             rate = _RATE * (1 - (step - 1) / count) * min(1, step / _WARM_UP)
-            for state, gradient in ((first, batch.T @ back), (second, units.T @ spread)):
-                _adam(state.reshape(3, -1), gradient.ravel(), rate, step)
+            _adam(first, batch.T @ back, rate, step)
+            _adam(second, units.T @ spread, rate, step)
             yield None
         weights = first[0, :-1] * self._scale[:, None]
         yield Head(
@@ -119,11 +125,18 @@ def _load(
 
 @kernel
 def _adam(state: Floats, gradient: Floats, rate: float, step: int) -> None:
-    weights, mean, square = state[0], state[1], state[2]
-    stride = np.float32(rate * np.sqrt(1 - 0.999**step) / (1 - 0.9**step))
-    shrink = np.float32(1 - rate * _DECAY)
-    for i in range(len(weights)):
-        slope = gradient[i] + np.float32(1e-12)  # keeps the moments clear of denormal numbers
-        mean[i] += np.float32(0.1) * (slope - mean[i])
-        square[i] += np.float32(0.001) * (slope * slope - square[i])
-        weights[i] = shrink * weights[i] - stride * mean[i] / (np.sqrt(square[i]) + np.float32(1e-8))
+    """The weights into one unit share a step size. With one each, few photos teach far less."""
+    weights, mean, square = state[0], state[1], state[2, 0]
+    squares = np.zeros(gradient.shape[1], np.float32)
+    for row in gradient:
+        for j in range(len(row)):
+            squares[j] += row[j] * row[j]
+    square += np.float32(0.001) * (squares / len(gradient) - square)
+    stride = rate * np.sqrt(1 - 0.999**step) / (1 - 0.9**step)
+    strides = (stride / (np.sqrt(square) + 1e-8)).astype(np.float32)
+    for i in range(len(gradient)):
+        slopes, own, recent = gradient[i], weights[i], mean[i]
+        for j in range(len(slopes)):
+            # The small constant keeps idle units clear of denormal numbers, which are slow.
+            recent[j] += np.float32(0.1) * (slopes[j] + np.float32(1e-15) - recent[j])
+            own[j] -= strides[j] * recent[j]

@@ -14,8 +14,8 @@ Patches = NDArray[np.float16]
 PATCH = 14
 _LAYERS = (3, 6, 9, 12)
 """Early layers know a patch's own texture, and late ones the object that it belongs to."""
-_WIDTH = 384
-LENGTH = _WIDTH * len(_LAYERS)
+WIDTH = 384
+LENGTH = WIDTH * len(_LAYERS)
 
 _KIND = f"{networks.DINO.name}-1"
 _PIXELS = 320 * 240
@@ -29,7 +29,7 @@ def describe(image: Image, keep: bool = True) -> Patches:
 
 def patch_features(image: Image, pixels: int | None = None) -> Floats:
     """The last layer, (rows, columns, 384), of a photo of any size at a working scale of `pixels`."""
-    return describe(_at_scale(image, pixels))[..., -_WIDTH:].astype(np.float32)
+    return describe(_at_scale(image, pixels))[..., -WIDTH:].astype(np.float32)
 
 
 def is_prepared(image: Image, pixels: int | None = None) -> bool:

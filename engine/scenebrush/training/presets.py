@@ -81,6 +81,12 @@ class Preset:
             crf=replace(self.crf, contrast=2, bias=0.2, location=0),
         )
 
+    def for_photos(self, photos: int) -> "Preset":
+        """A head that has seen few photos spills over borders, so the photo's edges must count for more."""
+        if not self.head_steps:
+            return self
+        return replace(self, crf=replace(self.crf, contrast=min(max(300 / photos, self.crf.contrast), 12)))
+
     def separated(self) -> "Preset":
         return replace(self, separable=True, tuned=False)
 
