@@ -31,7 +31,7 @@ def test_labels_flicker_less_and_keep_up(pan, scene_model):
     assert np.mean(together == truths) > np.mean(alone == truths) - 0.003
 
 
-@pytest.mark.parametrize("before", [1, 2, 3])
+@pytest.mark.parametrize("before", [1, 2, 4])
 def test_nothing_crosses_a_cut(pan, scene_model, before):
     first, second = ([image for image, _ in pan(4, seed)] for seed in (0, 5))
     joined = list(label_frames(scene_model, first[:before] + second))[before:]

@@ -19,7 +19,7 @@ from scenebrush.video.carrying import labels_in
 from scenebrush.video.motion import Motion, flow_view
 from scenebrush.video.streams import FRAMES_AHEAD
 
-_KEY_EVERY = 3
+_KEY_EVERY = 4
 _LEAST_FOLLOWED = 0.85
 """A frame of which motion explains a smaller share is a key frame too."""
 _REMEMBERED = 3
