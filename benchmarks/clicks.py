@@ -53,6 +53,11 @@ def ours(segmentation: Segmentation, unknown: int | None = None) -> Click:
     return click
 
 
+def clicks_needed(curves: np.ndarray) -> str:
+    good = curves >= GOOD_IOU
+    return f"{np.where(good.any(axis=1), good.argmax(axis=1), OBJECT_CLICKS).mean():.2f}"
+
+
 def with_model(name: str, training: Dataset, test: Dataset, axes: plt.Axes) -> list[object]:
     model, clock, curves, discs = train(training), Clock(), [], []
     for image, truth in pairs(test):
@@ -82,10 +87,7 @@ def without_model(dataset: Dataset, axes: plt.Axes) -> Iterator[list[object]]:
             ]
         )
         means[name] = 100 * curves.mean(axis=0)
-        needed = np.where(
-            (curves >= GOOD_IOU).any(axis=1), (curves >= GOOD_IOU).argmax(axis=1), OBJECT_CLICKS
-        )
-        yield [name, f"{needed.mean():.2f}", clock]
+        yield [name, clicks_needed(curves), clock]
     draw(axes, "GrabCut photos, no model: IoU (%)", means)
 
 

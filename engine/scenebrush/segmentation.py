@@ -106,7 +106,7 @@ class Segmentation:
         proposal = self._selector.for_box(box) if self._selector and self.selector_ready else None
         with single_blas():
             proposal = proposal or object_in(self.image, box)
-        heart = proposal.heart(self.labels, self.evidence.strokes, label)
+        heart = proposal.heart(self.labels, self.evidence, label)
         return self._add(Click(*heart, label), view, proposal) if heart else box
 
     def paint(self, mask: Mask, box: Box | None = None, view: Box | None = None) -> Box:

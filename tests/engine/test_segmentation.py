@@ -1,14 +1,16 @@
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import PIL.Image
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scenebrush import Box, ClassList, Evidence, Model, ScenebrushError, read_image, segment
 from scenebrush.arrays import blank_mask
-from scenebrush.scaling import resize_image, resize_mask
+from scenebrush.pretrained import sam
+from scenebrush.scaling import resize_image, resize_mask, resize_scores
 from scenebrush_labeler.locations import SAMPLES, STARTER_MODEL
 
 NAMES = ["sky", "grass", "ball"]
@@ -147,7 +149,7 @@ def test_the_most_uncertain_region_is_what_the_model_has_never_seen(scene, scene
 # Few distinct places, so that actions often meet on one pixel.
 places = st.tuples(st.sampled_from([0, 1, 100, 101, 180, 279]), st.sampled_from([0, 90, 91, 209]))
 actions = st.tuples(
-    st.sampled_from(["click", "click", "reject", "paint", "erase", "undo", "infer"]),
+    st.sampled_from(["click", "click", "box", "reject", "paint", "erase", "undo", "infer"]),
     places,
     st.integers(0, 3),
     st.integers(1, 60),
@@ -155,12 +157,31 @@ actions = st.tuples(
 )
 
 
+class Blots:
+    """In place of SAM: it is sure of regions that have nothing to do with the photo."""
+
+    def __init__(self, image):
+        pass
+
+    def is_ready(self, wait):
+        return True
+
+    def propose(self, hints):
+        noise = np.random.default_rng(round(1000 * hints[0].x)).normal(5, 20, (5, 5, 4)).astype(np.float32)
+        logits = resize_scores(noise, (sam.GRID, sam.GRID)).transpose(2, 0, 1).copy()
+        return sam.Proposals(logits, np.full(4, 0.9, np.float32))
+
+
+@pytest.mark.parametrize("selector", [None, "sam"])
+@mock.patch.object(sam, "Embedding", Blots)
+@settings(max_examples=25)
 @given(st.lists(actions, max_size=12), st.booleans(), st.booleans())
-def test_after_any_actions_every_constraint_holds(scene, scene_model, steps, modelled, based):
+def test_after_any_actions_every_constraint_holds(scene, scene_model, selector, steps, modelled, based):
     image, mask = scene(3, (210, 280))
     base = np.where(np.indices(mask.shape)[1] < 140 * based, mask, 255).astype(np.uint8)
     model, classes = scene_model if modelled else None, ClassList.named([*NAMES, "moon"])
     segmentation = segment(image, model, classes=classes, evidence=Evidence(base, blank_mask(mask.shape)))
+    segmentation.use_selector(selector)
     history, clicked = [], {}
     for action, (x, y), label, size, zoomed in steps:
         box = Box(x, y, x + size, y + 2).clipped(Box.whole(mask.shape))
@@ -175,6 +196,8 @@ def test_after_any_actions_every_constraint_holds(scene, scene_model, steps, mod
         changed = Box.whole(mask.shape)
         if action == "click":
             changed, clicked[x, y] = segmentation.click(x, y, label, view), label
+        elif action == "box":
+            changed = segmentation.select_box(box.grown(size), label, view)
         elif action == "reject":
             changed = segmentation.reject(x, y, view)
             clicked.pop((x, y), None)
@@ -192,7 +215,9 @@ def test_after_any_actions_every_constraint_holds(scene, scene_model, steps, mod
         assert all(segmentation.labels[y, x] == given for (x, y), given in clicked.items())
         before[changed.slices] = segmentation.labels[changed.slices]
         assert np.array_equal(before, segmentation.labels)
-    assert_all_holds(segment(image, model, classes=classes, evidence=segmentation.evidence))
+    assert_all_holds(
+        segment(image, model, classes=classes, evidence=segmentation.evidence, selector=selector)
+    )
 
 
 @pytest.mark.parametrize(
@@ -206,6 +231,9 @@ def test_after_any_actions_every_constraint_holds(scene, scene_model, steps, mod
         (lambda seg: seg.paint(np.full((96, 128), 3)), "id 3"),
         (lambda seg: seg.paint(np.full((96, 128), 256)), "whole numbers"),
         (lambda seg: segment(seg.image / 255, classes=NAMES), "uint8"),
+        (lambda seg: seg.select_box(Box(128, 0, 200, 50), 0), "covers none of the photo"),
+        (lambda seg: seg.select_box(Box(50, 0, 10, 50), 0), "left, top, right, bottom"),
+        (lambda seg: seg.use_selector("SAM2"), "The selector is"),
         (lambda seg: segment(seg.image), "model or a list"),
         (lambda seg: segment(seg.image, classes="sky"), "list of class names"),
     ],
@@ -330,3 +358,30 @@ def test_carried_scores_add_to_every_later_model_even_for_a_class_it_lacks(scene
 def test_bad_carried_scores_are_refused(scene, carried):
     with pytest.raises(ScenebrushError, match="Carried scores"):
         segment(scene(0)[0], classes=["a", "b"], carried=carried)
+
+
+def test_a_box_selects_its_object_and_is_recorded_as_a_click_on_it():
+    y, x = np.indices((200, 300))
+    ring = np.abs(np.hypot(y - 100, x - 120) - 50) < 15
+    image = np.where(ring[..., None], np.uint8([200, 50, 40]), np.uint8([60, 140, 50]))
+    segmentation = segment(image, classes=NAMES)
+    for _ in range(2):
+        segmentation.select_box(Box.around(ring).grown(4), "ball")
+    assert iou(segmentation.labels == 2, ring) > 0.97
+    (click,) = segmentation.evidence.clicks
+    assert ring[click.y, click.x]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 700), (60, 80)])
+def test_a_box_over_all_of_a_flat_photo_labels_it(shape):
+    segmentation = segment(np.full((*shape, 3), 90, np.uint8), classes=NAMES)
+    segmentation.select_box((-5, -5, 900.5, 900), 1)
+    assert (segmentation.labels == 1).all()
+
+
+def test_a_click_in_a_zoomed_view_follows_an_even_area_beyond_it(scene):
+    _, mask = scene(2, (600, 800))
+    image = np.uint8([(110, 160, 230), (60, 140, 50), (200, 50, 40)])[mask]
+    segmentation = segment(image, classes=NAMES)
+    segmentation.click(400, 20, "sky", view=Box(350, 0, 450, 70))
+    assert iou(segmentation.labels == 0, mask == 0) > 0.97

@@ -11,7 +11,7 @@ from scenebrush.textons.descriptors import blur
 
 _ROUNDS = 3
 _MARGIN = 0.25  # of the surroundings that show what the object is not, as a share of the box
-_CENTRAL, _ENCLOSED, _LOOK = 0.5, 0.5, 1.0
+_CENTRAL, _ENCLOSED, _LOOK = 0.5, 0.25, 1.5
 _CONTRAST, _BIAS = 11.0, 1.0
 _SURE = 6.0
 

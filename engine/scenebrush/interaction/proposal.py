@@ -7,12 +7,14 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Mask
 from scenebrush.crf.expansion import FORBIDDEN, cut
+from scenebrush.evidence import Evidence
 from scenebrush.interaction.geodesic import depths
 from scenebrush.interaction.site import Site
 from scenebrush.interaction.spread import Move
 from scenebrush.scaling import size_of
 
 PIXELS = 90_000
+_RIM = 2  # in cells of a proposal
 _WEIGHT = 3.0
 _CONTRAST, _BIAS, _DOUBT = 3.0, 0.3, 4.0
 
@@ -28,15 +30,19 @@ class Proposal(NamedTuple):
         cells = (Box.around(self.logits > 0) or Box.whole(self.logits.shape)).grown(4)
         return cells.scaled(size_of(self.logits), self.box.shape).moved(self.box.left, self.box.top)
 
-    def heart(self, labels: Mask, strokes: Mask, label: int) -> tuple[int, int] | None:
-        """The (x, y) deepest inside the region that is neither painted nor has `label`, if there is one."""
+    def heart(self, labels: Mask, evidence: Evidence, label: int) -> tuple[int, int] | None:
+        """The (x, y) deepest inside the part of the region that lacks `label` and that the user has not
+        touched. None if there is no such part, or it is a mere rim."""
         (rows, columns), (height, width) = self.logits.shape, self.box.shape
         ys = self.box.top + (2 * np.arange(rows) + 1) * height // (2 * rows)
         xs = self.box.left + (2 * np.arange(columns) + 1) * width // (2 * columns)
-        at = np.ix_(ys, xs)
-        open_to_it = (self.logits > 0) & (labels[at] != label) & (strokes[at] == UNLABELLED)
-        row, column = np.unravel_index(depths(open_to_it).argmax(), open_to_it.shape)
-        return (int(xs[column]), int(ys[row])) if open_to_it.any() else None
+        at, region = np.ix_(ys, xs), self.logits > 0
+        depth = depths(region & (labels[at] != label) & (evidence.strokes[at] == UNLABELLED))
+        for click in evidence.clicks:
+            depth[np.ix_(ys == click.y, xs == click.x)] = 0
+        row, column = np.unravel_index(depth.argmax(), depth.shape)
+        deep = depth[row, column] > min(_RIM, depths(region).max() / 2)
+        return (int(xs[column]), int(ys[row])) if deep else None
 
 
 def adopt(site: Site, move: Move, proposal: Proposal) -> Flags:
