@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from scenebrush import Model
 from scenebrush.pretrained import networks
-from scenebrush_labeler.locations import PRETRAINED_STARTER
+from scenebrush_labeler.locations import PRETRAINED_STARTER, STARTER_MODEL
 
 
 @pytest.fixture
@@ -65,5 +65,9 @@ def test_the_switch_prepares_photos_ahead_and_is_remembered(user, folder):
     user.paint_all_classes()
     user.wait()
     assert Model.load(folder / ".scenebrush/current.model").features == "pretrained"
-    user.start(folder)
+    user.start(folder / "b.png")
     assert user.window.commands["pretrained"].isChecked()
+    assert user.session.photo.predicted_by.path == PRETRAINED_STARTER and 255 not in user.labels
+    user.run("pretrained")
+    user.wait()
+    assert user.session.photo.predicted_by.path == STARTER_MODEL
