@@ -85,8 +85,13 @@ def spread(site: Site, move: Move) -> Flags:
         if np.count_nonzero(taking & ~move.seeds) < (min(room, _LEAST_REGION) * move.span) ** 2:
             taking = _solve(site, move, gain + boost * _bell(distance / reach), distance / reach)
     # A border across a flat area marks where the reach ran out, not where the thing ends.
-    if _even_share(taking, alike & ~move.fixed, lengths, move.span) > _EVEN_BORDER:
+    left = alike & ~move.fixed
+    if _even_share(taking, left, lengths, move.span) > _EVEN_BORDER:
         taking = _solve(site, move, gain, distance / (_FURTHER * reach))
+        # If it still does, and no model is holding it back, only edges count and not the way travelled.
+        if move.score is None and _even_share(taking, left, lengths, move.span) > _EVEN_BORDER:
+            distance = distances(np.maximum(lengths - np.float32(_PLAIN / move.span), 0), wrong)
+            taking = taking | _solve(site, move, gain, distance / reach)
     return taking
 
 
