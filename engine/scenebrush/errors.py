@@ -7,3 +7,10 @@ class ScenebrushError(Exception):
 
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""
+
+
+def missing_extra(what: str, extra: str) -> ScenebrushError:
+    """`what` needs an optional part that is not installed."""
+    return ScenebrushError(
+        f'{what} needs the "{extra}" extra. In a clone of Scenebrush, run: pip install ".[{extra}]"'
+    )

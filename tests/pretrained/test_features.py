@@ -58,11 +58,11 @@ def test_the_network_runs_once_a_photo(runs, scenes, scene):
 
 
 def test_a_tuned_forest_is_the_same_on_any_number_of_threads(runs, write_scenes, scene, tmp_path):
-    dataset, files = write_scenes(tmp_path / "scenes", 32), []
+    dataset, files = write_scenes(tmp_path / "scenes", 40), []
     try:
         for threads in (1, 3):
             scenebrush.set_threads(threads)
-            model = train(dataset, replace(SMALL, member_photos=16, copies=1), features="pretrained")
+            model = train(dataset, replace(SMALL, member_photos=20, copies=1), features="pretrained")
             model.save(tmp_path / "model")
             files.append((tmp_path / "model").read_bytes())
     finally:

@@ -99,12 +99,15 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model of {', '.join(self.classes.names)}>"
 
-    def scores(self, image: Image) -> Floats:
-        """The log probability of each class by the texture-layout potential, on a grid of cells."""
+    def scores(self, image: Image, keep: bool = True) -> Floats:
+        """The log probability of each class by the classifiers, on a grid of cells.
+
+        Pretrained features go through the cache, unless `keep` is false: for a photo that is seen only once.
+        """
         image = checked_image(image)
         image = resize_image(image, size_with(self.pixels, image.shape, CELL))
         with single_blas():
-            return self.scores_of(Sight.of(image, self.dictionaries, self.features, keep=True))
+            return self.scores_of(Sight.of(image, self.dictionaries, self.features, keep))
 
     def scores_of(self, sight: Sight) -> Floats:
         prior = self.prior.as_prior(sight, self.classes) if self.prior else None
@@ -136,10 +139,10 @@ class Model:
             return scores
         return scores + self.crf.location * resize_scores(location_scores(self.locations), size_of(scores))
 
-    def label(self, image: Image) -> Mask:
+    def label(self, image: Image, keep: bool = True) -> Mask:
         """The class of every pixel of `image`, with no corrections."""
         image = checked_image(image)
-        return self.label_from(self.with_location(self.scores(image)), image)
+        return self.label_from(self.with_location(self.scores(image, keep)), image)
 
     def label_from(self, scores: Floats, image: Image) -> Mask:
         with single_blas():

@@ -18,7 +18,7 @@ from scenebrush.training.views import Variation, View
 _CELL = 4
 _MOST_PER_VIEW = 2000
 _FEWEST_STEPS = 50
-_ENOUGH_PHOTOS = 10
+_ENOUGH_PHOTOS = 15
 
 
 def fit_head(
@@ -57,4 +57,4 @@ def _trust_in_early_layers(views: Sequence[View], classes: int) -> float:
     photos = np.sum(
         [class_areas(view.mask, classes) > 0 for view in views if view.variation == Variation()], axis=0
     )
-    return float(np.clip(np.median(photos[photos > 0]) / _ENOUGH_PHOTOS, 0.15, 1))
+    return float(np.clip((np.median(photos[photos > 0]) / _ENOUGH_PHOTOS) ** 2, 0.15, 1))

@@ -54,8 +54,7 @@ class Forest:
         self, views: Sequence[View], rng: np.random.Generator, progress: Progress, rounds: int = 0
     ) -> Member:
         """`rounds` are the first member's, for those that follow it."""
-        preset = self.preset.for_photos(sum(view.variation == Variation() for view in views))
-        frequencies = frequencies_of(self.areas)
+        preset, frequencies = self.preset, frequencies_of(self.areas)
         class_weights = frequencies**-preset.rarity
         rounds = rounds or preset.rounds_for(len(views))
         vote = judged_vote = head = None

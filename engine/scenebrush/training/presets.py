@@ -82,10 +82,18 @@ class Preset:
         )
 
     def for_photos(self, photos: int) -> "Preset":
-        """A head that has seen few photos spills over borders, so the photo's edges must count for more."""
+        """A head that has seen few photos spills over borders, so the photo's edges must count for more.
+
+        A few held-out photos, being like the rest, do not show that, and would tune it away.
+        """
         if not self.head_steps:
             return self
-        return replace(self, crf=replace(self.crf, contrast=min(max(300 / photos, self.crf.contrast), 12)))
+        return replace(
+            self,
+            crf=replace(self.crf, contrast=min(max(300 / photos, self.crf.contrast), 12)),
+            rounds=self.rounds_for(photos * self.copies),
+            tuned=self.tuned and photos >= 40,
+        )
 
     def separated(self) -> "Preset":
         return replace(self, separable=True, tuned=False)

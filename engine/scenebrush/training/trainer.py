@@ -49,6 +49,7 @@ def train(
         raise nothing_painted(opened)
     if preset.features == "pretrained" and scheduler is None:
         DINO.load(progress)
+    preset = preset.for_photos(len(found.sources))
     parts = forest_parts(found.areas, max(preset.member_photos * SCALES[0] // found.pixels, 1))
     first, *rest = [
         (part, np.random.default_rng((seed, number) if number else seed)) for number, part in enumerate(parts)
