@@ -29,7 +29,7 @@ MISSING_EXTRA = (
 )
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 _MEAN, _DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)  # ImageNet's, as both were trained
-_loading = threading.Lock()
+_loading = threading.RLock()  # transformers changes global state while it imports and loads
 
 
 def is_installed() -> bool:
@@ -91,21 +91,22 @@ class Network:
 
     def load(self, progress: Progress = silent) -> Any:
         """The torch module, on `device()` and in `precision()`, fetched if need be and kept once loaded."""
-        with _loading:
-            if self not in _loaded:
-                _loaded[self] = self.read(progress).to(precision())
-            return _loaded[self]
+        if self not in _loaded:
+            with _loading:
+                if self not in _loaded:
+                    _loaded[self] = self.read(progress).to(precision())
+        return _loaded[self]
 
     def read(self, progress: Progress = silent) -> Any:
         """A new copy of the module, on `device()` and in float32."""
         folder = self.fetch(progress)
         try:
-            import transformers
-
             with (folder / _WEIGHTS).open("rb") as weights:
                 if hashlib.file_digest(weights, "sha256").hexdigest() != self.sha256:
                     raise ValueError(f"{_WEIGHTS} is damaged or holds other weights")
-            with _quiet():
+            with _loading, _quiet():
+                import transformers
+
                 module = getattr(transformers, self.architecture).from_pretrained(
                     folder, local_files_only=True, use_safetensors=True, trust_remote_code=False
                 )
@@ -113,7 +114,8 @@ class Network:
             raise ScenebrushError(f"Cannot load {self.title}: {error}. {MISSING_EXTRA}") from error
         except Exception as error:  # a damaged configuration fails in many ways
             raise ScenebrushError(
-                f"Cannot load {self.title} from {folder}: {error}. Delete that folder to download it again."
+                f"Cannot load {self.title} from {folder}: {error}. "
+                f"Delete {_CONFIG} and {_WEIGHTS} there to download them again."
             ) from error
         return module.eval().requires_grad_(False).to(device())
 
@@ -121,16 +123,17 @@ class Network:
         folder = chosen_folder()
         return folder if folder is None or folder.name == self.name else folder / self.name
 
+    def _in_hub_cache(self) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        found = try_to_load_from_cache(self.repository, _WEIGHTS, revision=self.revision)
+        return Path(found).parent if isinstance(found, str) else None
+
     def _folder(self) -> Path | None:
         """Where the files are, if they are whole."""
-        folder = self._chosen()
+        folder = self._chosen() or self._in_hub_cache()
         if folder is None:
-            from huggingface_hub import try_to_load_from_cache
-
-            found = try_to_load_from_cache(self.repository, _WEIGHTS, revision=self.revision)
-            if not isinstance(found, str):
-                return None
-            folder = Path(found).parent
+            return None
         try:
             whole = (folder / _CONFIG).is_file() and (folder / _WEIGHTS).stat().st_size == self.download_bytes
         except OSError:
@@ -155,6 +158,7 @@ class Network:
         chosen = self._chosen()
         if chosen and (chosen / _WEIGHTS).exists() and (chosen / _WEIGHTS).stat().st_size != total:
             raise FileExistsError(f"{chosen / _WEIGHTS} is damaged or holds other weights; move it away.")
+        damaged = not chosen and self._in_hub_cache() is not None
         for file in (_CONFIG, _WEIGHTS):
             if not (chosen and (chosen / file).exists()):
                 hf_hub_download(
@@ -162,7 +166,7 @@ class Network:
                     file,
                     revision=self.revision,
                     local_dir=chosen,
-                    force_download=True,
+                    force_download=damaged,
                     tqdm_class=Bar,
                 )
         progress(stage, total, total)

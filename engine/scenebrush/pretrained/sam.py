@@ -68,7 +68,9 @@ class Embedding:
             return True
         if wait:
             _network()
-        elif not _is_loaded():
+        elif not _has_loaded():
+            if SAM.is_ready():
+                _loader()  # a failure is left for whoever waits to report
             return False
         if (values := cache.read(self._key)) is None:
             if not wait:
@@ -164,23 +166,20 @@ _lock = threading.Lock()
 _loading: Future[Any] | None = None
 
 
-def _loader(retry: bool) -> Future[Any]:
+def _loader() -> Future[Any]:
+    """One that failed is replaced, as the user may have mended the files."""
     global _loading
     with _lock:
-        if _loading is None or (retry and _loading.done() and _loading.exception()):
+        if _loading is None or (_loading.done() and _loading.exception()):
             _loading = ThreadPoolExecutor(1).submit(_load)
         return _loading
 
 
 def _network() -> Any:
-    if _loading is None:
+    if not _has_loaded():
         SAM.fetch()  # on the caller's thread, where it can be interrupted
-    return _loader(retry=True).result()
+    return _loader().result()
 
 
-def _is_loaded() -> bool:
-    """Starts loading if the files are there. A failure is left for whoever waits to report."""
-    if _loading is None and not SAM.is_ready():
-        return False
-    loader = _loader(retry=False)
-    return loader.done() and not loader.exception()
+def _has_loaded() -> bool:
+    return _loading is not None and _loading.done() and not _loading.exception()
