@@ -4,7 +4,21 @@ import subprocess
 import sys
 import time
 
+import PIL.Image
 import pytest
+
+
+@pytest.fixture
+def photos(tmp_path, scene):
+    (tmp_path / "photos").mkdir()
+    for seed in range(4):
+        PIL.Image.fromarray(scene(seed)[0]).save(tmp_path / f"photos/{seed}.bmp")
+    return tmp_path / "photos"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
 
 
 class Cluster:

@@ -11,19 +11,6 @@ import scenebrush
 from scenebrush import Cancelled, predict
 
 
-@pytest.fixture
-def photos(tmp_path, scene):
-    (tmp_path / "photos").mkdir()
-    for seed in range(4):
-        PIL.Image.fromarray(scene(seed)[0]).save(tmp_path / f"photos/{seed}.bmp")
-    return tmp_path / "photos"
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
 def rewritten(action, folder):
     """The masks that `action` writes."""
     before = {path: path.stat().st_ino for path in folder.glob("*.png")}
@@ -59,16 +46,12 @@ def test_only_what_is_outdated_is_done_again(scene_model, photos, out, scene, tm
     assert rewritten(lambda: predict(other, photos, out), out) == ["0", "1", "2", "3"]
 
 
-def test_another_photo_of_the_same_name_does_not_take_the_mask(scene_model, photos, out, tmp_path):
-    predict(scene_model, photos, out)
-    before, other = (out / "0.png").read_bytes(), tmp_path / "other"
-    other.mkdir()
-    for name in ("0.bmp", "9.bmp"):
-        shutil.copy(photos / "1.bmp", other / name)
-    masks, problems = predict(scene_model, other, out)
-    assert masks == [out / "9.png"] and (out / "0.png").read_bytes() == before
-    assert len(problems) == 1 and "0.bmp would replace" in problems[0]
-    assert rewritten(lambda: predict(scene_model, other, out, replace=True), out) == ["0"]
+def test_another_photo_of_the_same_name_takes_the_mask_with_a_notice(scene_model, photos, out, tmp_path):
+    assert not predict(scene_model, photos, out).notices
+    (tmp_path / "other").mkdir()
+    done = predict(scene_model, shutil.copy(photos / "1.bmp", tmp_path / "other/0.bmp"), out)
+    assert done == ([out / "0.png"], []) and "another photo of its name" in done.notices[0]
+    assert np.array_equal(PIL.Image.open(out / "0.png"), PIL.Image.open(out / "1.png"))
 
 
 def test_moved_photos_are_still_the_same_photos(scene_model, photos, out, tmp_path):

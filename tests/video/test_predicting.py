@@ -39,7 +39,7 @@ def test_a_folder_of_frames_is_in_natural_order_and_needs_no_extra(scene_model, 
     assert [mask.name for mask in masks] == [f"f{number}.png" for number in range(12)] and not problems
     assert np.array_equal(pixels(masks[:8]), list(label_frames(scene_model, images[:8])))
     (folder / "a.mp4").touch()
-    with pytest.raises(ScenebrushError, match=r"scenebrush\[video\]"):
+    with pytest.raises(ScenebrushError, match=r"\.\[video\]"):
         predict(scene_model, folder / "a.mp4", folder.parent / "out")
 
 
@@ -85,6 +85,8 @@ def test_a_video_replaces_its_own_masks_and_no_other_videos(scene_model, film, i
     predict(scene_model, film("one/a.mp4", images), out)
     masks, problems = predict(scene_model, film("two/a.mp4", images[:3]), out)
     assert not masks and "another file of that name" in problems[0] and len(list(out.glob("a/*"))) == 12
+    assert len(predict(scene_model, tmp_path / "two/a.mp4", out, replace=True)[0]) == 3
+    predict(scene_model, tmp_path / "one/a.mp4", out, replace=True)
     masks, problems = predict(scene_model, film("one/a.mp4", images[4:9]), out)
     assert masks == sorted(out.glob("a/*")) and len(masks) == 5 and not problems
     PIL.Image.fromarray(images[0]).save(out / "a/000007.png")

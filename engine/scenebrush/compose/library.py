@@ -83,7 +83,7 @@ class Library:
             return labels
         if self.model is None:
             raise ScenebrushError(f"{photo} has no labels in {self.dataset.root}.")
-        return self.classes.ids_of(self.model.classes)[self.model.label(read_image(photo))]
+        return self.classes.ids_of(self.model.classes)[self.model.label(read_image(photo), keep=False)]
 
     def source(self, photo: Path, pixels: float) -> Source:
         """The photo with at most so many pixels. Rough labels are moved towards its edges."""

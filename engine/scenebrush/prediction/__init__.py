@@ -48,7 +48,7 @@ def predict(
 
     Photos are labelled on the Dask cluster at the address `scheduler`, if any. With `frames`, those of each
     folder are the frames of one video. `overlay` adds a video that shows the labels. `replace` allows
-    replacing the predictions for other photos of the same names.
+    replacing the predictions for another video of the same name.
     """
     found = Inputs.find([Path(path) for path in ([inputs] if isinstance(inputs, Path | str) else inputs)])
     folder = Path(output)
@@ -63,7 +63,7 @@ def predict(
     done = Output(folder, model, replace)
     done.survey([*photos.values(), *(target for clip in clips for target in clip.targets())], progress)
     if model.features == "pretrained" and (clips or scheduler is None):
-        DINO.fetch(progress)
+        DINO.load(progress)
     if photos:
         label_photos(model, photos, done, scheduler, progress)
     for clip in clips:
@@ -73,5 +73,15 @@ def predict(
                 write_clip_overlay(clip, origin, done, progress)
         except ScenebrushError as error:
             done.problems.append(str(error))
-    local = ["Videos and frames are labelled on this machine, not on the cluster."]
-    return Predictions.of(done, found.notices + local * bool(clips and scheduler))
+    notices = []
+    if found.left_out:
+        notices.append(f"Videos among photos are labelled only if named. Left out: {_some(found.left_out)}.")
+    if done.displaced:
+        notices.append(f"Replaced the prediction for another photo of its name: {_some(done.displaced)}.")
+    if clips and scheduler:
+        notices.append("Videos and frames are labelled on this machine, not on the cluster.")
+    return Predictions.of(done, notices)
+
+
+def _some(paths: Sequence[Path]) -> str:
+    return f"{paths[0]}, and {len(paths) - 1} more" if len(paths) > 1 else str(paths[0])

@@ -28,7 +28,8 @@ class Inputs:
     """For each photo's absolute path, its mask's path within the output."""
     videos: dict[Path, Path]
     """The same for each video's folder of masks."""
-    notices: list[str]
+    left_out: list[Path]
+    """The videos in folders that have photos."""
 
     @classmethod
     def find(cls, paths: Sequence[Path]) -> Self:
@@ -37,10 +38,6 @@ class Inputs:
         photos = named_files((folder, stills) for folder, stills, _ in found)
         videos = named_files((folder, films) for folder, stills, films in found if not stills)
         met = named_files((folder, films) for folder, _, films in found)
-        notices = []
-        if left_out := [video for video in met if video not in videos]:
-            more = f", and {len(left_out) - 1} more" * (len(left_out) > 1)
-            notices.append(f"Videos among photos are labelled only if named. Left out: {left_out[0]}{more}.")
         masks, names = mask_names(photos.values()), [str(name) for name in videos.values()]
         taken = {folded(str(mask.parent)) for mask in masks} | {"images", "masks"}
         stems = [
@@ -50,7 +47,7 @@ class Inputs:
         return cls(
             dict(zip(photos, masks, strict=True)),
             dict(zip(videos, map(Path, stems), strict=True)),
-            notices,
+            [video for video in met if video not in videos],
         )
 
 

@@ -20,6 +20,8 @@ class Output:
         self.earlier: dict[Path, Origin] = {}
         """Of the masks that were there at the start."""
         self.masks: list[Path] = []
+        self.displaced: list[Path] = []
+        """The masks that took the place of another photo's."""
         self.overlays: list[Path] = []
         self.problems: list[str] = []
         self.up_to_date = 0

@@ -9,9 +9,9 @@ from scenebrush.datasets.masks import encode_mask
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_image
 from scenebrush.models.model import Model
-from scenebrush.parallel import imap
+from scenebrush.parallel import each, imap
 from scenebrush.prediction.origins import Origin, content_of, place_of
-from scenebrush.prediction.output import Output, check_same_source
+from scenebrush.prediction.output import Output
 from scenebrush.progress import Progress, counted
 
 _PHOTOS_A_TASK = 16
@@ -20,11 +20,9 @@ _PHOTOS_A_TASK = 16
 
 class _Job(NamedTuple):
     photo: Path
-    target: Path
     origin: Origin
     """Without the content, which the task reads."""
     earlier: Origin | None
-    replace: bool
 
 
 class _Outcome(NamedTuple):
@@ -32,6 +30,8 @@ class _Outcome(NamedTuple):
 
     png: bytes | None = None
     problem: str | None = None
+    displaces: bool = False
+    """Whether the earlier mask was that of another photo."""
 
 
 def label_photos(
@@ -39,7 +39,7 @@ def label_photos(
 ) -> None:
     def job(photo: Path, target: Path) -> _Job:
         origin = Origin(output.model, place_of(photo, target))
-        return _Job(photo, target, origin, output.earlier.get(target), output.replace)
+        return _Job(photo, origin, output.earlier.get(target))
 
     def write(finished: tuple[Path, _Outcome]) -> tuple[Path, _Outcome]:
         target, outcome = finished
@@ -61,6 +61,8 @@ def label_photos(
                 output.problems.append(outcome.problem)
             else:
                 output.count(target, was_up_to_date=outcome.png is None)
+            if outcome.displaces:
+                output.displaced.append(target)
 
 
 def _label(model: Model, job: _Job) -> _Outcome:
@@ -68,13 +70,13 @@ def _label(model: Model, job: _Job) -> _Outcome:
         origin = job.origin._replace(content=content_of(job.photo))
         if origin == job.earlier:
             return _Outcome()
-        if not job.replace:
-            check_same_source(job.photo, job.target, job.earlier, origin)
         image = read_image(job.photo)
     except ScenebrushError as error:
         return _Outcome(problem=str(error))
-    labels = model.label(image)
-    return _Outcome(encode_mask(labels, model.classes, photo_name=job.photo.name, prediction=origin.text))
+    # Through the pool, so that a photo takes one thread on a cluster's worker too.
+    [labels] = each(lambda image: model.label(image, keep=False), [image])
+    png = encode_mask(labels, model.classes, photo_name=job.photo.name, prediction=origin.text)
+    return _Outcome(png, displaces=bool(job.earlier and job.earlier.is_of_another_source(origin)))
 
 
 def _too_large(job: _Job) -> _Outcome:

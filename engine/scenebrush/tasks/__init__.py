@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from scenebrush.errors import ScenebrushError
+from scenebrush.errors import missing_extra
 from scenebrush.parallel import imap
 
 Shared = TypeVar("Shared")
@@ -36,9 +36,7 @@ def run(
     try:
         from scenebrush.tasks.cluster import connected
     except ModuleNotFoundError as error:
-        raise ScenebrushError(
-            'A scheduler needs Dask. Install it with: pip install "scenebrush[cluster]"'
-        ) from error
+        raise missing_extra("Working on a cluster", "cluster") from error
     with connected(scheduler) as cluster:
         cluster.check(reads)
         yield from cluster.map(function, shared, items, batch, if_fatal)

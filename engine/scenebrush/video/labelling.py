@@ -52,7 +52,9 @@ def label_frames(
         previous = image, previous[1]
 
     def scored(step: _Step) -> _Step:
-        return replace(step, scores=model.with_location(model.scores(step.image))) if step.is_key else step
+        if not step.is_key:
+            return step
+        return replace(step, scores=model.with_location(model.scores(step.image, keep=False)))
 
     steps = imap(scored, _followed(frames, previous and previous[0]), 2 * FRAMES_AHEAD)
     memory = _Memory(model, previous and previous[1])

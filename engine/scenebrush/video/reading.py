@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Image
-from scenebrush.errors import ScenebrushError
+from scenebrush.errors import ScenebrushError, missing_extra
 from scenebrush.images.header import check_size
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def pyav() -> ModuleType:
     try:
         import av
     except ModuleNotFoundError as error:
-        raise ScenebrushError('Videos need PyAV. Install it with: pip install "scenebrush[video]"') from error
+        raise missing_extra("Reading or writing a video", "video") from error
     return av
 
 

@@ -21,7 +21,7 @@ def predict(
         bool, typer.Option("--overlay", help="Also write videos that show the labels.")
     ] = False,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Replace predictions for other photos of the same names.")
+        bool, typer.Option("--replace", help="Replace predictions for another video of the same name.")
     ] = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
