@@ -161,7 +161,7 @@ def test_live_learning_follows_the_masks_from_cached_textons(
 ):
     dataset, learner = write_scenes(tmp_path), Learner()
     assert accuracy(learner.update(dataset)) > 0.97
-    monkeypatch.setattr("scenebrush.models.model.textonize", None)
+    monkeypatch.setattr("scenebrush.training.learner.Sight", None)
     for seed, photo in enumerate(dataset.photos):
         dataset.write_mask(photo, np.uint8([1, 0, 2])[scene(seed)[1]])
     assert accuracy(learner.update(dataset), (1, 0, 2)) > 0.97

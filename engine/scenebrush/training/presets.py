@@ -43,6 +43,7 @@ class Preset:
     """A class's examples weigh its frequency to the minus this."""
     tuned: bool = True
     """Whether photos are held out to choose the rounds and all weights."""
+    crf_tuned: bool = True
     member_photos: int = 1000
     """A member of the forest holds its photos in memory: at most this many at the smallest working scale."""
     head_steps: int = 0
@@ -88,12 +89,8 @@ class Preset:
         """
         if not self.head_steps:
             return self
-        return replace(
-            self,
-            crf=replace(self.crf, contrast=min(max(300 / photos, self.crf.contrast), 12)),
-            rounds=self.rounds_for(photos * self.copies),
-            tuned=self.tuned and photos >= 40,
-        )
+        contrast = min(max(300 / photos, self.crf.contrast), 12)
+        return replace(self, crf=replace(self.crf, contrast=contrast), crf_tuned=photos >= 40)
 
     def separated(self) -> "Preset":
         return replace(self, separable=True, tuned=False)

@@ -67,6 +67,8 @@ def tune(
         return _merit(confusion) - 5 * _CHANCE / len(views) ** 0.5 * tilt**2
 
     tilt = max(np.linspace(-0.6, 0.6, 13).tolist(), key=tilt_merit)
+    if not preset.crf_tuned:
+        return Tuning(tuple(mixture.tolist()), tilt, preset.crf)
     for *coarse, scores in experts:
         scores *= mixture[-1]
         weighted = reduce(add, (weight * own for weight, own in zip(mixture, coarse, strict=False)))

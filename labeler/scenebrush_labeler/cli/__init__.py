@@ -6,11 +6,15 @@ from collections.abc import Callable
 import typer
 
 from scenebrush.errors import ScenebrushError
+from scenebrush_labeler.cli.collage import collage
+from scenebrush_labeler.cli.context import context
+from scenebrush_labeler.cli.edit import edit
 from scenebrush_labeler.cli.evaluate import evaluate
 from scenebrush_labeler.cli.export_labels import export_labels
 from scenebrush_labeler.cli.import_labels import import_labels
 from scenebrush_labeler.cli.open_window import open_window
 from scenebrush_labeler.cli.predict import predict
+from scenebrush_labeler.cli.synthesize import synthesize
 from scenebrush_labeler.cli.train import train
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -20,6 +24,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "evaluate": evaluate,
     "import": import_labels,
     "export": export_labels,
+    "edit": edit,
+    "collage": collage,
+    "synthesize": synthesize,
 }
 
 app = typer.Typer(
@@ -30,11 +37,12 @@ app = typer.Typer(
 )
 for name, command in COMMANDS.items():
     app.command(name)(command)
+app.add_typer(context, name="context")
 
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if len(arguments) <= 1 and not any(word in COMMANDS or word.startswith("-") for word in arguments):
+    if len(arguments) <= 1 and not any(word in {*COMMANDS, "context"} or word.startswith("-") for word in arguments):
         arguments = ["open", *arguments]
     try:
         app(arguments, prog_name="scenebrush")
