@@ -1,5 +1,6 @@
 import struct
 from io import BytesIO
+from xml.etree import ElementTree
 
 import imagecodecs
 import numpy as np
@@ -81,7 +82,7 @@ def test_profile_and_date_are_kept_and_the_photo_is_upright_once(format_, snapsh
     pixels = read_photo(result).pixels.astype(int)
     assert np.abs(pixels[56, 6] - (200, 40, 40)).max() < 6
     assert np.abs(pixels[8, 8] - np.array((120, 160, 230)) * 0.5 ** (1 / 2.2)).max() < 4
-    assert b'Rating="4"' in read_photo(result).xmp
+    assert b"Rating>4<" in read_photo(result).xmp
     for secret in (b"UNEDITED", b"48,51", b"2,17", b"2.2944", b"Orientation"):
         assert secret not in result.read_bytes()
 
@@ -92,6 +93,60 @@ def test_the_position_is_kept_on_request_and_survives_a_tiff(snapshot):
         assert picture.getexif().get_ifd(IFD.GPSInfo)[GPS.GPSLatitude] == (48, 51, 22)
         assert picture.getexif().get_ifd(IFD.Exif)[Tag.DateTimeOriginal] == DATE
         assert b"48,51.37N" in picture.info["xmp"]
+    assert b"UNEDITED" not in result.read_bytes()
+
+
+def iptc_segment(fields):
+    records = b"".join(struct.pack(">BBBH", 0x1C, *key, len(text)) + text for key, text in fields)
+    block = b"Photoshop 3.0\08BIM\4\4\0\0" + struct.pack(">I", len(records)) + records
+    return b"\xff\xed" + struct.pack(">H", len(block) + 2) + block
+
+
+@pytest.mark.parametrize("format_", ["jpeg", "png", "tiff", "webp", "heic"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_captions_and_credits_are_kept_letter_for_letter(format_, encoding, tmp_path):
+    texts = [(116, "© José"), (120, "A <b> & c"), (25, "one"), (25, "two"), (90, "Paris"), (202, "UNEDITED")]
+    fields = [((1, 90), b"\x1b%G")] * (encoding == "utf-8")
+    fields += [((2, number), text.encode(encoding)) for number, text in texts]
+    exif = PIL.Image.Exif()
+    exif[Tag.Copyright] = "© Zoë".encode()
+    PIL.Image.new("RGB", (64, 64)).save(tmp_path / "a.jpg", exif=exif, xmp=XMP, extra=iptc_segment(fields))
+    result = read_photo(edited(tmp_path / "a.jpg", format=format_))
+    assert "© Zoë".encode() in result.exif
+    assert sorted(ElementTree.fromstring(result.xmp).itertext()) == ["4", "A <b> & c", "one", "two", "© José"]
+    assert b"City>Paris<" in read_photo(edited(tmp_path / "a.jpg", format=format_, keep_location=True)).xmp
+
+
+def test_a_cameras_adobe_rgb_without_a_profile_keeps_its_colours(tmp_path):
+    exif, picture = PIL.Image.Exif(), PIL.Image.new("RGB", (16, 16), (60, 200, 80))
+    exif[IFD.Exif] = {Tag.ColorSpace: 0xFFFF, IFD.Interop: {1: "R03"}}
+    picture.save(tmp_path / "camera.jpg", exif=exif)
+    picture.save(tmp_path / "profiled.jpg", icc_profile=WIDE)
+    result = edited(tmp_path / "camera.jpg", Recipe(), format="png")
+    assert np.array_equal(read_image(result), read_image(tmp_path / "profiled.jpg"))
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize(("name", "magic"), [("a.dng", b"II*\0"), ("a.orf", b"IIRO")])
+@pytest.mark.parametrize("location", [False, True])
+def test_camera_raw_keeps_its_capture_data(name, magic, location, snapshot):
+    """The second kind is no TIFF to Pillow, so its preview is asked."""
+    pytest.importorskip("rawpy", reason="needs the raw extra")
+    tags, mosaic = PIL.Image.Exif(), np.full((64, 96), 20000, "<u2").tobytes()
+    tags.load(read_photo(snapshot).exif)
+    tags.endian, preview = "<", snapshot.read_bytes()
+    tags.update({256: 96, 257: 64, 258: 16, 259: 1, 262: 32803, 273: 0, 274: 6, 277: 1, 279: len(mosaic)})
+    tags.update({Tag.Make: "Maker", 33421: (2, 2), 33422: b"\0\1\1\2", 50706: b"\1\4\0\0"})
+    data = bytearray(magic + tags.tobytes()[10:] + mosaic)
+    struct.pack_into("<I", data, 10 + 12 * struct.unpack_from("<H", data, 8)[0], len(data))
+    data += struct.pack("<HHHIIHHIII", 2, 513, 4, 1, len(data) + 30, 514, 4, 1, len(preview), 0) + preview
+    snapshot.with_name(name).write_bytes(data)
+    result = edited(snapshot.with_name(name), keep_location=location)
+    with PIL.Image.open(result) as picture:
+        exif = picture.getexif()
+        assert (result.suffix, picture.size, exif.get(Tag.Orientation, 1)) == (".tif", (64, 96), 1)
+        assert (exif[Tag.Model], exif.get_ifd(IFD.Exif)[Tag.DateTimeOriginal]) == ("Camera", DATE)
+        assert bool(exif.get_ifd(IFD.GPSInfo)) == location
     assert b"UNEDITED" not in result.read_bytes()
 
 
@@ -201,6 +256,36 @@ def test_a_photo_without_labels_is_labelled_by_the_starter(tmp_path, request):
     photo.write_bytes((request.config.rootpath / "sample_data/images/great-wall.jpg").read_bytes())
     assert run(photo, "-o", tmp_path / "out", "--apply", "exposure:sky:stops=-2") == 0
     assert read_image(tmp_path / "out/wall.jpg")[:40].mean() < 0.6 * read_image(photo)[:40].mean()
+
+
+@pytest.mark.parametrize("opened", ["trip", "trip/day/a.png"])
+@pytest.mark.parametrize("has_model", [False, True])
+def test_work_that_is_kept_away_from_the_photo_is_found(
+    opened, has_model, scene, scene_model, tmp_path, monkeypatch
+):
+    """As it is for a read-only folder and for a single photo."""
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
+    monkeypatch.setattr("os.access", lambda *_, **__: False)
+    (image, labels), photo = scene(1), tmp_path / "trip/day/a.png"
+    photo.parent.mkdir(parents=True)
+    PIL.Image.fromarray(image).save(photo)
+    project = scenebrush.Project.open(tmp_path / opened)
+    project.set_classes(scene_model.classes)
+    project.lock()
+    project.save_settings()
+    if has_model:
+        scene_model.save(project.store / "current.model")
+    else:
+        work = project.load(photo, labels.shape)
+        work.labels[:] = labels
+        project.save(photo, work)
+    project.unlock()
+    assert [path for path in (tmp_path / "trip").rglob("*") if path.is_file()] == [photo]
+    recipe = Recipe(edits=[Edit(effect="exposure", target="ball", settings={"stops": -4})])
+    for given in (photo, tmp_path / "trip"):
+        report = edit_photos(given, tmp_path / "out", recipe)
+        assert not report.problems
+        assert np.median(read_image(report.written[0])[labels == 2, 0]) < 80
 
 
 def test_namesakes_get_a_copy_each_and_results_are_not_edited_again(scene, tmp_path):

@@ -19,9 +19,10 @@ from scenebrush.edits.renderer import Renderer
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import Photo
 from scenebrush.images.header import header_exif, open_picture
-from scenebrush.images.metadata import SOFTWARE, exported_exif, exported_xmp
+from scenebrush.images.metadata import SOFTWARE, exported_exif
 from scenebrush.images.raw import is_raw
 from scenebrush.images.writing import FORMATS, format_of, write_photo
+from scenebrush.images.xmp import exported_xmp
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.scaling import size_of
 
@@ -116,7 +117,7 @@ def _joint_matte(renderer: Renderer, recipe: Recipe) -> Mask:
 
 def _with_metadata(photo: Photo, location: bool, software: str) -> Photo:
     exif = exported_exif(photo.exif, size_of(photo.pixels), location, software)
-    return replace(photo, exif=exif, xmp=exported_xmp(photo.xmp, location))
+    return replace(photo, exif=exif, xmp=exported_xmp(photo.xmp, photo.iptc, location))
 
 
 def _shrunk(photo: Photo, long_side: int | None) -> Photo:

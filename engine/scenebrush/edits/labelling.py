@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from scenebrush.datasets.mask_file import MaskFile
 from scenebrush.edits.kinds import Kinds
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import Photo
-from scenebrush.projects import Project, predictor
+from scenebrush.projects import Project, data_folder, predictor
+from scenebrush.projects.stamps import digest
 from scenebrush.scaling import size_of
 
 _PROJECT_MODELS = ("current.model", "trained.model")
@@ -49,10 +51,8 @@ def by_own_labels(fallback: scenebrush.Model | None) -> Labeller:
     open_project, load_model = cache(Project.open), cache(scenebrush.Model.load)
 
     def label(path: Path, photo: Photo) -> Labelled:
-        path = path.absolute()
-        root = _dataset_of(path)
-        places = [(open_project(root), root.resolve() / path.relative_to(root))] if root else []
-        for project, place in [*places, (Project.open(path), path.resolve())]:
+        places = [(open_project(source), place) for source, place in _sources_of(path.absolute())]
+        for project, place in places:
             if project.classes and (project.has_work(place) or project.dataset.mask_path(place).exists()):
                 labels = project.load(place, size_of(photo.pixels)).labels
                 if labels.min() != UNLABELLED:
@@ -65,6 +65,24 @@ def by_own_labels(fallback: scenebrush.Model | None) -> Labeller:
         return by_model(fallback)(path, photo)
 
     return label
+
+
+def _sources_of(photo: Path) -> Iterator[tuple[Path, Path]]:
+    """What the window may have opened to label a photo, nearest folder first, and the photo's path there.
+
+    Work on a read-only folder or a single photo is in the user's data, and leaves no trace beside it.
+    """
+    dataset = _dataset_of(photo)
+    for folder in photo.parents:
+        is_kept_away = away_home(folder.resolve()).exists() and photo.is_relative_to(photos_folder(folder))
+        if folder == dataset or is_kept_away:
+            yield folder, folder.resolve() / photo.relative_to(folder)
+    if away_home(photo.resolve()).exists():
+        yield photo, photo.resolve()
+
+
+def away_home(source: Path) -> Path:
+    return data_folder() / "projects" / f"{source.name[:40]}-{digest(os.fsencode(source))[:12]}"
 
 
 def _classes_for(mask: Path, photo: Path) -> ClassList:

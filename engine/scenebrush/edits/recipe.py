@@ -131,7 +131,7 @@ class Edit(Checked):
                 )
             _check_range(self.effect, sliders[name], value)
         _check_range(self.effect, FEATHER, self.feather)
-        if effect.needs_photo and not self.photo:
+        if effect.needs_photo and (not self.photo or "\0" in self.photo):
             raise ScenebrushError(f"{self.effect} needs the path of another photo.")
         return self
 

@@ -1,7 +1,7 @@
 """Drawing a recipe: small and quickly for the screen, or at full size. Both take the same steps."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any, NamedTuple, TypeVar
@@ -83,8 +83,8 @@ class Renderer:
             shown[strip.slices] = self._space.shown(light[strip.moved(inner.left, inner.top).slices])
 
         in_strips(show, size)
-        cuts = tuple(matte for edit, matte in steps if edit.effect == "cut_out")
-        alpha = self._keep((scene, "alpha", cuts, frame), lambda: _alpha(scene, cuts, frame, np.uint8))
+        hiding = tuple(step for step in steps if _changes_alpha(scene, step.edit))
+        alpha = self._keep((scene, "alpha", hiding, frame), lambda: _alpha(scene, hiding, frame, np.uint8))
         return shown if alpha is None else np.asarray(cv2.merge([shown, alpha[inner.slices]]), np.uint8)
 
     def render(self, recipe: Recipe, progress: Progress = silent) -> Photo:
@@ -110,7 +110,7 @@ class Renderer:
                 pixels[rows][cut.opacity[rows] == 255] = 0
 
         in_strips(store, frame.size)
-        return replace(scene.photo, pixels=pixels, alpha=_alpha(scene, cuts, frame, pixels.dtype.type))
+        return replace(scene.photo, pixels=pixels, alpha=_alpha(scene, steps, frame, pixels.dtype.type))
 
     def matte(self, recipe: Recipe, index: int, progress: Progress = silent) -> Mask:
         """How much of each pixel one edit changes, from 0 to 255."""
@@ -211,13 +211,24 @@ def _light_in(scene: Scene, frame: Frame) -> Floats:
     return averaged(narrow, frame.size)
 
 
-def _alpha(scene: Scene, cuts: tuple[Matte, ...], frame: Frame, type_: type) -> NDArray | None:
-    """The photo's own alpha, less what is cut away."""
-    parts: list[NDArray] = [~cut.opacity for cut in cuts]
-    parts += [] if scene.photo.alpha is None else [scene.photo.alpha]
-    if not parts:
+def _changes_alpha(scene: Scene, edit: Edit) -> bool:
+    """A face or a signature can be drawn in alpha alone, so pixelating hides that too."""
+    return edit.effect == "cut_out" or (edit.effect == "pixelate" and scene.photo.alpha is not None)
+
+
+def _alpha(scene: Scene, steps: Sequence[_Step], frame: Frame, type_: type) -> NDArray | None:
+    """The photo's own alpha after the steps."""
+    own, steps = scene.photo.alpha, [step for step in steps if _changes_alpha(scene, step.edit)]
+    if own is None and not steps:
         return None
-    alpha = np.full(frame.size, np.iinfo(type_).max, np.float32)
-    for part in parts:
-        alpha *= frame.fitted(np.ascontiguousarray(part)) / np.float32(np.iinfo(part.dtype).max)
-    return np.rint(alpha).astype(type_)
+    alpha = np.ones(frame.size, np.float32)
+    if own is not None:
+        alpha *= frame.fitted(np.ascontiguousarray(own)) / np.float32(np.iinfo(own.dtype).max)
+    for edit, matte in steps:
+        if edit.effect == "cut_out":
+            alpha *= frame.fitted(~matte.opacity) / np.float32(255)
+        else:
+            grey = np.dstack([alpha] * 3)
+            _apply(edit, Layer(grey, frame, matte, frame.fitted(matte.opacity).copy()), grey)
+            alpha = grey[..., 0].clip(0, 1)
+    return np.rint(alpha * np.iinfo(type_).max).astype(type_)

@@ -1,6 +1,6 @@
 """A photo as its file holds it, and its 8-bit sRGB view."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import PIL.Image
@@ -28,6 +28,8 @@ class Photo:
     exif: bytes | None = None
     """Without the orientation, which has been applied."""
     xmp: bytes | None = None
+    iptc: dict[int, list[str]] = field(default_factory=dict)
+    """The texts of IPTC's application record, by their numbers."""
 
     def image(self) -> Image:
         """8-bit sRGB, with transparent parts over white. It is `pixels` itself where that is the same."""

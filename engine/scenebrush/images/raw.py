@@ -29,6 +29,12 @@ def develop(file: BinaryIO) -> NDArray[np.uint16]:
         return raw.postprocess(use_camera_wb=True, output_bps=16, gamma=_SRGB_CURVE)
 
 
+def preview_jpeg(file: BinaryIO) -> bytes:
+    """The camera's own JPEG. LibRaw gives it EXIF if it has none."""
+    with _open(file) as raw:
+        return bytes(raw.extract_thumb().data)
+
+
 def _open(file: BinaryIO) -> Any:
     try:
         import rawpy

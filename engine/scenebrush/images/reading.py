@@ -3,18 +3,16 @@
 from dataclasses import replace
 from math import ceil
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import PIL.Image
-from PIL.ExifTags import Base as Tag
 from PIL.ImageFile import ImageFile
 
 from scenebrush.arrays import Image
 from scenebrush.images.colour import to_srgb
 from scenebrush.images.deep import is_deep, read_deep
+from scenebrush.images.embedded import iptc_of, profile_of, raw_exif, upright_exif, xmp_of
 from scenebrush.images.header import check_size, decoding, image_size, open_picture, pending_turn
-from scenebrush.images.metadata import capture_tags
 from scenebrush.images.photo import Photo
 from scenebrush.images.pixels import to_array
 from scenebrush.images.raw import develop, is_raw
@@ -31,13 +29,10 @@ def read_photo(path: Path | str) -> Photo:
     if is_raw(path):
         check_size(path, *image_size(path))
         with decoding(path) as file:
-            exif = _tiff_exif(file)
-            file.seek(0)
-            return Photo(develop(file), white=65535, exif=exif)
+            return Photo(develop(file), white=65535, exif=raw_exif(path))
     with open_picture(path) as picture:
         photo = _decode(path, picture)  # A PNG's metadata may follow its pixels.
-        xmp = picture.info.get("xmp")
-        return replace(photo, exif=_upright_exif(path, picture), xmp=xmp if isinstance(xmp, bytes) else None)
+        return replace(photo, exif=upright_exif(path, picture), xmp=xmp_of(picture), iptc=iptc_of(picture))
 
 
 def read_preview(path: Path | str, long_side: int) -> Image:
@@ -56,7 +51,7 @@ def read_preview(path: Path | str, long_side: int) -> Image:
 
 
 def _decode(path: Path, picture: ImageFile) -> Photo:
-    turn, profile = pending_turn(picture), picture.info.get("icc_profile")
+    turn, profile = pending_turn(picture), profile_of(picture)
     if is_deep(picture):
         return read_deep(path, picture, profile)
     if picture.mode == "CMYK":
@@ -67,29 +62,3 @@ def _decode(path: Path, picture: ImageFile) -> Photo:
     samples = to_array(picture, mode + "A", turn)
     pixels = samples[..., 0] if mode == "L" else samples[..., :3]
     return Photo(pixels, alpha=samples[..., -1], profile=profile)
-
-
-def _upright_exif(path: Path, picture: ImageFile) -> bytes | None:
-    if picture.format == "TIFF":
-        with path.open("rb") as file:
-            return _tiff_exif(file)
-    if not picture.info.get("exif"):
-        return None
-    exif = PIL.Image.Exif()
-    try:
-        exif.load(picture.info["exif"])
-        exif.pop(Tag.Orientation, None)
-        return exif.tobytes()
-    except Exception:  # Cameras write tags that Pillow cannot write back; the pixels are still good.
-        return None
-
-
-def _tiff_exif(file: BinaryIO) -> bytes | None:
-    """A TIFF, like most camera RAW, has its capture data among the tags that describe its pixels."""
-    exif = PIL.Image.Exif()
-    try:
-        exif.load_from_fp(file)
-        tags = capture_tags(exif, location=True)
-        return tags.tobytes() if tags else None
-    except Exception:  # As above; and some RAW is no TIFF.
-        return None

@@ -11,6 +11,7 @@ from PIL.ExifTags import Base as Tag
 from PIL.PngImagePlugin import putchunk
 
 from scenebrush.errors import ScenebrushError
+from scenebrush.images.metadata import exif_bytes
 from scenebrush.images.photo import Photo, eight_bits
 
 FORMATS = {
@@ -93,7 +94,7 @@ def _write_tiff(file: BinaryIO, photo: Photo) -> None:
         Tag.XMLPacket: photo.xmp,
     }
     tags.update({tag: value for tag, value in optional.items() if value})
-    file.write(tags.tobytes().removeprefix(_EXIF_MARK))
+    file.write(exif_bytes(tags).removeprefix(_EXIF_MARK))
     file.write(samples.astype(samples.dtype.newbyteorder("<"), copy=False).data)
 
 
