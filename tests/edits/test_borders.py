@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from scenebrush import Dataset, read_photo
+from scenebrush import Dataset, Photo, read_photo
 from scenebrush.edits import Renderer
 from scenebrush.edits.light import averaged, srgb
 
@@ -63,6 +63,36 @@ def test_the_sky_between_branches_is_darkened_too(label, renderer_of, recipe_of)
     result = renderer_of(over(cover, BARK, SKY), labels, NAMES).render(recipe_of("exposure", "sky", stops=-2))
     expected = over(cover, BARK, np.array(SKY) / 4)
     assert haloed(result.pixels, expected) < haloed(faded(over(cover, BARK, SKY), 1 - cover), expected) / 5
+
+
+def test_twigs_with_the_skys_label_stay_when_it_is_replaced(renderer_of, recipe_of):
+    cover, labels = roof((300, 400)), np.zeros((300, 400), np.uint8)
+    labels[cover > 0.5] = 2
+    cover[10:70, 199:201] = 1
+    image = over(cover, BARK, SKY)
+    result = renderer_of(image, labels, NAMES).render(recipe_of("replace_sky", "sky")).pixels
+    assert worst(result[12:55, 199:201], image[12:55, 199:201]) < 30
+    assert worst(result[12:55, 202:230], np.array([240, 150, 120])) < 3
+
+
+def test_an_unlabelled_white_tower_is_not_sky(renderer_of, recipe_of):
+    cover, labels = np.zeros((300, 400), np.float32), np.zeros((300, 400), np.uint8)
+    cover[100:, 196:204], labels[70:, 160:240] = 1, 255
+    matte = renderer_of(over(cover, (0.85, 0.85, 0.85), SKY), labels, NAMES).matte(
+        recipe_of("exposure", "sky"), 0
+    )
+    assert matte[cover > 0].max() < 10
+    assert matte[110:, 165:190].min() > 245
+
+
+def test_pixelating_hides_what_is_drawn_in_alpha(renderer_of, recipe_of):
+    alpha, labels = np.zeros((200, 200), np.uint8), np.zeros((200, 200), np.uint8)
+    alpha[:, ::2], labels[50:150, 50:150] = 255, 2
+    renderer = renderer_of(Photo(np.zeros((200, 200, 3), np.uint8), alpha=alpha), labels, NAMES)
+    recipe = recipe_of("pixelate", "house")
+    for result in (renderer.render(recipe).alpha, renderer.preview(recipe, (200, 200))[..., 3]):
+        assert worst(result[65:135, 65:135], 128) < 15
+        assert np.array_equal(result[:40], alpha[:40])
 
 
 def test_a_hazy_wood_is_not_taken_for_sky(renderer_of, recipe_of):

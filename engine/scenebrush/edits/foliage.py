@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats
-from scenebrush.edits.fields import blurred, cells_under, depth_in, ramp, spread, weighted
+from scenebrush.edits.fields import blurred, cells_under, depth_in, ramp, spread, weighted, within
 from scenebrush.edits.light import averaged, roots
 from scenebrush.interaction.spread import joined_to
 from scenebrush.parallel import kernel
@@ -17,6 +17,7 @@ _INTO_TREES = 0.35  # How far from the open sky gaps are looked for, as a share 
 _INTO_SKY = 0.04  # The same for twigs, from the trees
 _INTO_OTHERS = 0.05  # The same for sky that has the label of something solid
 _TWIG = 0.012  # The widest dark thing in the sky that is not a cloud
+_STRAND = 0.07  # How much darker than its sides a thin line is that is not a cloud, in square roots of light
 _CLEAR = 0.85  # The share of the sky's light from which a pixel is all sky
 _SMOOTH = 0.04  # The largest range of a cell and its neighbours in open sky, in square roots of light
 _ALIKE = 0.12  # The largest difference of sky from the sky nearby
@@ -25,11 +26,22 @@ _DARK = np.float32(1e-4)
 
 def sky_behind(light: Floats, sky: Flags, unlabelled: Flags) -> Flags:
     """The unlabelled cells that look like the sky that they touch, bare or with twigs in front."""
+    if not unlabelled.any():
+        return unlabelled
     clear = _without_twigs(light)
     unlike = _largest(np.abs(roots(clear) - roots(_carried(clear, depth_in(sky) > 1))))
     alike = (sky | (unlabelled & (unlike < 1.5 * _ALIKE))).view(np.uint8)
     wide = cv2.morphologyEx(alike, cv2.MORPH_OPEN, _twig(light)).view(np.bool_)
     return joined_to(wide & (_nearness(sky) > 0.5), sky) & ~sky
+
+
+def strands(light: Floats, sky: Flags) -> Flags:
+    """Twigs, wires and spires that have the sky's label: thin dark lines that reach into it from outside."""
+    blue = roots(light[..., 2])  # Gaps between clouds are dark only in red and green.
+    dips, inner = np.asarray(cv2.morphologyEx(blue, cv2.MORPH_BLACKHAT, _square(7))), depth_in(sky)
+    thin = sky & (dips > _STRAND + 2 * np.median(dips[sky]))  # The median is the sky's noise.
+    near = joined_to(within(thin, 2), inner <= 2) & thin
+    return near & within(near & (inner > 4), 4)
 
 
 def open_sky(light: Floats, sky: Flags, solid: Flags) -> Floats:
@@ -38,8 +50,7 @@ def open_sky(light: Floats, sky: Flags, solid: Flags) -> Floats:
     This fills pockets between roofs, and fades out over a hazy horizon, where a hard line would show.
     """
     reach, colours = _INTO_OTHERS * max(sky.shape), roots(light)
-    steps = _largest(np.asarray(cv2.morphologyEx(blurred(colours, 0.6), cv2.MORPH_GRADIENT, _square(3))))
-    from_sky, smooth = depth_in(~sky), steps < _SMOOTH
+    from_sky, smooth = depth_in(~sky), _steps(colours) < _SMOOTH
     seeds = smooth & (depth_in(sky) > 2)
     unlike = _largest(np.abs(colours - _carried(colours, seeds)))
     joined = joined_to(smooth & (unlike < 2 * _ALIKE) & (solid | sky), seeds) & solid
@@ -48,8 +59,11 @@ def open_sky(light: Floats, sky: Flags, solid: Flags) -> Floats:
     return np.asarray(cv2.dilate(share.astype(np.float32), _square(3)), np.float32) * solid
 
 
-def sky_gaps(light: Floats, sky: Flags, trees: Flags) -> Floats:
-    """For each cell, the sky's inverse colour, the share that solid trees reach, and a weight: (h, w, 5)."""
+def sky_gaps(light: Floats, sky: Flags, trees: Flags, lines: Flags, guessed: Flags) -> Floats:
+    """For each cell, the sky's inverse colour, the share that solid trees reach, a weight, and `guessed`.
+
+    `lines` are the `strands`, and `guessed` the cells that count as trees without that label. (h, w, 6).
+    """
     side, clear, from_trees = max(sky.shape), _without_twigs(light), depth_in(~trees)
     bare = _shares(light, clear) > _CLEAR
     known = bare & (depth_in(sky) > 1)
@@ -69,7 +83,10 @@ def sky_gaps(light: Floats, sky: Flags, trees: Flags) -> Floats:
     # A gap shows whichever is nearer: the sky, or a lake or wall that is as pale.
     from_pale = depth_in(depth_in(~(sky | trees) & (shares > 0.6)) < 0.004 * side)
     weight *= ramp(from_pale / (from_pale + depth_in(~sky) + 1), 0.2, 0.5) * ramp(depth_in(sky | trees), 0, 2)
-    return np.dstack([1 / (colour + _DARK), floor, weight])
+    leaves = ~sky | lines | (light[..., 2] < 0.5 * np.maximum(blue[..., 0], colour[..., 2]))
+    weight *= ramp(depth_in(~leaves), 8, 4)  # Clouds beside a tree are not its leaves.
+    weight = np.maximum(weight, ramp(depth_in(~lines), 4, 2) * ramp(depth_in(sky), 0, 2))
+    return np.dstack([1 / (colour + _DARK), floor, weight, guessed])
 
 
 def _nearness(sky: Flags) -> Floats:
@@ -77,6 +94,11 @@ def _nearness(sky: Flags) -> Floats:
     below = np.arange(len(sky))[:, None] - np.flatnonzero(sky.any(axis=1))[-1]
     reach = _INTO_TREES * max(sky.shape)
     return ramp(below, 0.35 * len(sky), 0.15 * len(sky)) * ramp(depth_in(~sky), reach, 0.7 * reach)
+
+
+def _steps(colours: Floats) -> Floats:
+    """The range of each cell and its neighbours."""
+    return _largest(np.asarray(cv2.morphologyEx(blurred(colours, 0.6), cv2.MORPH_GRADIENT, _square(3))))
 
 
 def _twig(light: Floats) -> np.ndarray:
@@ -125,4 +147,6 @@ def see_through(light: Floats, gaps: Floats, opacity: Floats) -> None:
                 warmth = min(max(light[y, x, 0], light[y, x, 1]) / light[y, x, 2], max(red, green) / blue)
                 if warmth > 1.15:
                     share *= 1 - min(max(max(red, green) - 1.2, 0), 1) * min(4 * (warmth - 1.15), 1)
+                # With no label to say that it is a tree, what is brighter than the sky may be a white wall.
+                share *= 1 - gaps[y, x, 5] * min(max(4 * (max(red, green) - 1.25), 0), 1)
                 opacity[y, x] += weight * (max(share, 0) - opacity[y, x])

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Floats, Mask
-from scenebrush.edits.fields import Field, spread, weighted_means
+from scenebrush.edits.fields import Field, blurred, ramp, spread, weighted_means
 from scenebrush.edits.light import Space, averaged, tiles
 from scenebrush.edits.mattes import Matte
 from scenebrush.parallel import in_parts, kernel
@@ -98,15 +98,16 @@ class Layer:
 
     @cached_property
     def _colours(self) -> Field:
-        """The local colours of the target and of the rest, (h, w, 6)."""
+        """The local colours of the target and of the rest, and how far the rest's is known, (h, w, 7)."""
         step = max(2, round(self.long_side / _COLOUR_CELLS))
         if not self.matte.unmixing:
-            return Field(np.zeros((1, 1, 6), np.float32), step)
-        sides = [
-            spread(weighted_means(self.light, self.opacity, weights, step, min(step, 6)))
+            return Field(np.zeros((1, 1, 7), np.float32), step)
+        ours, theirs = (
+            weighted_means(self.light, self.opacity, weights, step, min(step, 6))
             for weights in (PURE, PURE[::-1].copy())
-        ]
-        return Field(np.dstack(sides), step)
+        )
+        known = ramp(blurred(theirs[..., 3], 0.7), 0.02, 0.15)  # A twig has no pixel to itself.
+        return Field(np.dstack([spread(ours), spread(theirs), known]), step)
 
 
 def in_strips(function: Callable[[Box], None], size: Size) -> None:
@@ -141,7 +142,7 @@ def _unmix(
     What that leaves is texture of both. Beside a clipped sky, each channel has a share of its own.
     """
     rows, columns = colours.shape[:2]
-    zero, one, local = np.float32(0), np.float32(1), np.empty(6, np.float32)
+    zero, one, local = np.float32(0), np.float32(1), np.empty(7, np.float32)
     for y in range(own.shape[0]):
         row = min(max((top + y + 0.5) / step - 0.5, 0), rows - 1)
         above, below, down = colours[int(row)], colours[min(int(row) + 1, rows - 1)], np.float32(row % 1)
@@ -154,7 +155,7 @@ def _unmix(
             column = min(max((left + x + 0.5) / step - 0.5, 0), columns - 1)
             first, second = np.uint32(column), np.uint32(min(column + 1, columns - 1))
             across, whole = np.float32(column - first), shares[y, x, 0]
-            for c in range(6):
+            for c in range(7):
                 upper = above[first, c] + across * (above[second, c] - above[first, c])
                 lower = below[first, c] + across * (below[second, c] - below[first, c])
                 local[c] = upper + down * (lower - upper)
@@ -162,7 +163,7 @@ def _unmix(
             for c in range(3):
                 mix, gap = own[y, x, c], local[c] - local[c + 3]
                 rest, noise = mix - local[c + 3] - whole * gap, np.float32(0.1) * mix + np.float32(1e-4)
-                shift = clipped * rest * gap / (gap * gap + noise * noise)
+                shift = clipped * local[6] * rest * gap / (gap * gap + noise * noise)
                 shift = min(max(shift, np.float32(-0.9) * min(whole, one - whole)), whole, one - whole)
                 colour = min(max(local[c] + rest - shift * gap, zero), mix / (whole + shift), max(mix, one))
                 own[y, x, c] = mix + strength * (colour - mix)

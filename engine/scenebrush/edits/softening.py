@@ -9,7 +9,7 @@ import numpy as np
 from scenebrush.arrays import Box, Flags, Floats, Mask
 from scenebrush.edits.borders import SLACK, opacity_lines, snapped
 from scenebrush.edits.fields import Field, blurred, cells_under, depth_in, spread, weighted, within
-from scenebrush.edits.foliage import open_sky, see_through, sky_behind, sky_gaps
+from scenebrush.edits.foliage import open_sky, see_through, sky_behind, sky_gaps, strands
 from scenebrush.edits.light import tiles
 from scenebrush.edits.recipe import Target
 from scenebrush.edits.scene import Scene
@@ -34,23 +34,26 @@ def soft_region(scene: Scene, target: Target) -> Mask:
     trees = scene.cells_of([Kind.VEGETATION])
     trees = ~region & (trees | ((unsure | sky) & within(trees, slack)))
     sky, fade = region & within(sky & labelled, 2 * slack), np.zeros(region.shape, np.float32)
+    twigs = guessed = np.zeros_like(sky)
     if sky.any() and not inverted:
-        trees, fade = _more_sky(scene, region, sky, trees)
-        region, sky = region | (fade > 0), sky | (fade > 0.9)
+        guessed, fade = _more_sky(scene, region, sky, trees)
+        region, sky, trees = region | (fade > 0), sky | (fade > 0.9), trees | guessed
+        twigs = strands(scene.overview, sky)
     lines = opacity_lines(scene.overview, region)
     if fade.any():
         lines *= spread(blurred(weighted(np.where(fade > 0, fade, 1)[..., None], region), 1))
-    gaps = sky_gaps(scene.overview, sky, trees) if sky.any() and trees.any() else None
+    has_gaps = sky.any() and (trees | twigs).any()
+    gaps = sky_gaps(scene.overview, sky, trees, twigs, guessed) if has_gaps else None
     _draw(scene, lines, gaps, opacity)
     return np.invert(opacity, out=opacity) if inverted else opacity
 
 
 def _more_sky(scene: Scene, region: Flags, sky: Flags, trees: Flags) -> tuple[Flags, Floats]:
-    """Sky that the labels miss: the cells that count as trees, and the sky's share of the solid ones."""
-    others = ~(region | scene.cells_of(_ALIVE))
-    behind = sky_behind(scene.overview, sky, others & scene.unlabelled_cells())
-    trees = trees | (others & within(behind, SLACK * max(region.shape)))
-    return trees, open_sky(scene.overview, sky, others & ~trees)
+    """Sky that the labels miss: more cells that count as trees, and the sky's share of the solid ones."""
+    others = ~(region | trees | scene.cells_of(_ALIVE))
+    behind = sky_behind(scene.overview, sky, ~region & scene.unlabelled_cells())
+    guessed = others & within(behind, SLACK * max(region.shape))
+    return guessed, open_sky(scene.overview, sky, others & ~guessed)
 
 
 def _draw(scene: Scene, lines: Floats, gaps: Floats | None, opacity: Mask) -> None:
