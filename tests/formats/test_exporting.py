@@ -161,7 +161,7 @@ def test_existing_files_are_replaced_only_on_request(tmp_path, make_dataset, put
     export_labels(make_dataset({"a.jpg": MASK}), tmp_path, format)
     before, newer = files_in(tmp_path), make_dataset({"a.jpg": MASK[::-1]})
     assert {name.split("/")[0] for name in before} <= {*FORMATS[format].writes, "classes.txt", "notes.txt"}
-    with pytest.raises(ScenebrushError, match="--overwrite"):
+    with pytest.raises(ScenebrushError, match="overwrite"):
         export_labels(newer, tmp_path, format)
     assert files_in(tmp_path) == before
     export_labels(newer, tmp_path, format, overwrite=True)

@@ -84,14 +84,14 @@ def test_a_renumbered_palette_goes_by_the_legends_colours(tmp_path, source, phot
 def test_without_a_legend_classes_are_named_by_value(tmp_path, put, photo, named_masks, pixels, expected):
     photo(tmp_path / "in/a.jpg", (1, 3))
     put(tmp_path / "in/a_gt.png", pixels)
-    assert "no legend" in import_labels(tmp_path / "in", tmp_path / "out").summary()
+    assert "No file of classes" in import_labels(tmp_path / "in", tmp_path / "out").summary()
     assert named_masks(tmp_path / "out") == {"a.jpg": [expected]}
 
 
 def test_black_and_white_needs_a_choice(tmp_path, put, photo, named_masks):
     photo(tmp_path / "in/a.jpg", (1, 2))
     put(tmp_path / "in/a_mask.png", np.array([[0, 255]], np.uint8))
-    with pytest.raises(ScenebrushError, match="--unlabelled void"):
+    with pytest.raises(ScenebrushError, match=r"only 0 and 255.*void"):
         import_labels(tmp_path / "in", tmp_path / "none")
     import_labels(tmp_path / "in", tmp_path / "void", unlabelled="void")
     import_labels(tmp_path / "in", tmp_path / "cell", classes=put(tmp_path / "two.txt", "background\ncell"))

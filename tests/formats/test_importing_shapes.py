@@ -88,6 +88,30 @@ def test_a_photo_inside_a_labelme_file_is_unpacked(tmp_path, put, photo):
     assert (tmp_path / "out/images/a.jpg").read_bytes() == original
 
 
+def test_namesakes_inside_labelme_files_keep_their_own_labels(tmp_path, put, photo, named_masks):
+    originals = {}
+    for label, shade in (("cat", 10), ("dog", 200)):
+        originals[label] = photo(tmp_path / "a.jpg", shade=shade).read_bytes()
+        fields = {"imageData": base64.b64encode(originals[label]).decode(), "imagePath": "scan.dcm"}
+        put(tmp_path / "in" / label / "a.json", labelme((label, "polygon", SQUARE), **fields))
+    assert not import_labels(tmp_path / "in", tmp_path / "out").problems
+    for label, original in originals.items():
+        assert (tmp_path / "out/images" / label / "a.jpg").read_bytes() == original
+        assert label in np.array(named_masks(tmp_path / "out")[f"{label}/a.jpg"])
+
+
+def test_importing_again_copies_no_renamed_photo_twice(tmp_path, put, photo):
+    for shade in (0, 100, 200) * 2:
+        photo(tmp_path / "in/a.jpg", shade=shade)
+        import_labels(put(tmp_path / "in/a.json", labelme(("cat", "polygon", SQUARE))), tmp_path / "out")
+    assert len(list((tmp_path / "out/images").iterdir())) == 3
+
+
+def test_an_endless_outline_is_refused(imported):
+    with pytest.raises(ScenebrushError, match="outline"):
+        imported({"a.json": coco((3, [[-300, -300, 300, 300] * 5000]))})
+
+
 @pytest.mark.parametrize(
     ("files", "default"),
     [

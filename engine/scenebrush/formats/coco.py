@@ -21,13 +21,13 @@ from scenebrush.datasets.text import not_utf8
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats.pairing import check_fits
 from scenebrush.formats.run_lengths import Counts, counts_of, decompressed, paint
-from scenebrush.formats.source import Contents, Item, Labels, Source, has_key, validated
+from scenebrush.formats.source import FILES_SNIFFED, Contents, Item, Labels, Source, has_key, validated
 from scenebrush.formats.target import Sample, Target
 from scenebrush.images import image_size
 
 WRITES = ("images", "annotations.json", "train.json", "val.json")
 
-_FILES_SNIFFED = 50
+_LONGEST_OUTLINE = 5_000_000
 _Byte = Annotated[int, Field(ge=0, le=255)]
 
 
@@ -63,7 +63,7 @@ class _Annotation(_Reference):
 
 
 def recognises(source: Source) -> bool:
-    return any(map(_is_coco, source.files(".json")[:_FILES_SNIFFED]))
+    return any(map(_is_coco, source.files(".json")[:FILES_SNIFFED]))
 
 
 def read(source: Source) -> Contents:
@@ -176,7 +176,7 @@ def _items(source: Source, path: Path, ids: dict[int, int], spool: Path) -> list
                 if reference.image_id not in offsets:
                     source.progress(f"Reading {path.name}", min(len(offsets), len(photos)), len(photos))
                 offsets[reference.image_id].append(file.tell())
-                file.write(json.dumps(each).encode() + b"\n")
+                file.write(_line(each, path))
             else:
                 source.report.note("Annotations with only a box were left out", f"id {each.get('id')}")
     source.progress(f"Reading {path.name}", len(photos), len(photos))
@@ -196,6 +196,13 @@ def _items(source: Source, path: Path, ids: dict[int, int], spool: Path) -> list
             Item(origin, [folder + photo.file_name, photo.file_name, stem_of(photo.file_name)], draw)
         )
     return items
+
+
+def _line(annotation: dict, path: Path) -> bytes:
+    try:
+        return json.dumps(annotation).encode() + b"\n"
+    except RecursionError:
+        raise ScenebrushError(f"{path} has an annotation that is nested too deeply.") from None
 
 
 def _draw(
@@ -228,12 +235,14 @@ def _parts(origin: str, annotation: _Annotation, height: int, width: int) -> lis
         if any(len(each) % 2 or not np.abs(each).max(initial=0) <= 10 * max(height, width) for each in shape):
             raise ScenebrushError(f"{origin} has a polygon with an odd or far-off coordinate.")
         polygons = [each for each in shape if len(each) >= 6]
-        return (
-            [decompressed(each["counts"]) for each in frPyObjects(polygons, height, width)]
-            if polygons
-            else []
-        )
+        # pycocotools walks the outline, and ends the process if that does not fit in memory.
+        if any(np.abs(np.subtract(each[2:], each[:-2])).sum() > _LONGEST_OUTLINE for each in polygons):
+            raise ScenebrushError(
+                f"{origin} has a polygon whose outline is over {_LONGEST_OUTLINE:,} pixels."
+            )
+        encoded = frPyObjects(polygons, height, width) if polygons else []
+        return [decompressed(each["counts"]) for each in encoded]
     counts = decompressed(shape.counts) if isinstance(shape.counts, str) else np.array(shape.counts, np.int64)
-    if shape.size != (height, width) or counts.sum() != height * width or counts.min() < 0:
+    if shape.size != (height, width) or counts.sum(dtype=float) != height * width or counts.min() < 0:
         raise ScenebrushError(f"{origin} has run lengths that do not cover its {width}x{height} pixels.")
     return [counts]

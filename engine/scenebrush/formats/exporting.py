@@ -119,7 +119,9 @@ def _check_free(dataset: Dataset, folder: Path, entries: tuple[str, ...], overwr
                 f"{folder} would mix the export with the dataset. Choose a folder outside it."
             )
     if not overwrite and (taken := [path.name for path in paths if path.exists()]):
-        raise ScenebrushError(f"{folder} already has {listed(taken)}. Choose another folder, or --overwrite.")
+        raise ScenebrushError(
+            f"{folder} already has {listed(taken)}. Choose another folder, or choose to overwrite."
+        )
 
 
 @contextmanager

@@ -57,8 +57,8 @@ def import_labels(
         name = format or recognise(request)
         if name is None:
             raise ScenebrushError(
-                f"Found no labels in {source}. Name their format with --format ({', '.join(FORMATS)}), "
-                "and the folder of their photos with --images."
+                f"Found no labels in {source} in any of the formats {', '.join(FORMATS)}. "
+                "If it holds only masks, give the folder of their photos."
             )
         chosen = format_named(name)
         _copy(request, chosen.read(request), target)
@@ -100,8 +100,8 @@ def _copy(source: Source, contents: Contents, target: Destination) -> None:
             if uncovered != VOID and gaps.any():
                 id_ = target.id_for(uncovered)
                 np.copyto(mask, id_, where=gaps)
-                report.note(f'Pixels without a label became "{target.classes[id_].name}" (see --unlabelled)')
-            target.add(photo, photo_root, mask)
+                report.note(f'Pixels without a label became "{target.classes[id_].name}"')
+            target.add(photo, source.embedded_folder if item.embedded else photo_root, mask)
             report.photos += 1
     source.progress("Importing", len(paired), len(paired))
     left_out = [photo.name for photo in contents.photos if photo not in paired]

@@ -22,14 +22,13 @@ from scenebrush.datasets.text import read_text, write_text
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats.legend import LABELME_VOID
 from scenebrush.formats.pairing import check_fits
-from scenebrush.formats.source import Contents, Item, Labels, Source, has_key, validated
+from scenebrush.formats.source import FILES_SNIFFED, Contents, Item, Labels, Source, has_key, validated
 from scenebrush.formats.target import Target
-from scenebrush.images import image_size
+from scenebrush.images import PHOTO_SUFFIXES, image_size
 from scenebrush.images.header import check_size
 
 WRITES = ("images",)
 
-_FILES_SNIFFED = 50
 _LINE_WIDTH, _POINT_RADIUS = 10, 5  # As labelme draws them.
 _Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 
@@ -65,7 +64,7 @@ class _File(BaseModel):
 
 
 def recognises(source: Source) -> bool:
-    return any(has_key(path, "shapes", "imageData") for path in source.files(".json")[:_FILES_SNIFFED])
+    return any(has_key(path, "shapes", "imageData") for path in source.files(".json")[:FILES_SNIFFED])
 
 
 def read(source: Source) -> Contents:
@@ -82,13 +81,14 @@ def read(source: Source) -> Contents:
         with source.report.attempt():
             file, name = _load(path), source.name_of(path)
             stated = PureWindowsPath(file.imagePath or path.stem)
+            embedded = None
             if file.imageData and not {path.stem, stated.stem} & stems:
-                photos.append(_unpack(source, path, file.imageData, stated.suffix or ".jpg"))
+                embedded = _unpack(source, path, file.imageData, stated.suffix)
             names.update(shape.label for shape in file.shapes)
             # A copied or renamed file keeps a stale imagePath, so a photo of its own name comes first.
             guesses = [posixpath.join(posixpath.dirname(name), stated.as_posix()), stem_of(name)]
             guesses = guesses if stated.stem == path.stem else guesses[::-1]
-            items.append(Item(str(path), guesses, partial(_draw, path, ids)))
+            items.append(Item(str(path), guesses, partial(_draw, path, ids), embedded))
     source.progress("Looking for classes", len(paths), len(paths))
     names.discard(LABELME_VOID)
     if not source.legend and not source.unlabelled and not any(map(is_background, names)):
@@ -139,7 +139,8 @@ def _load(path: Path) -> _File:
 
 
 def _unpack(source: Source, path: Path, encoded: str, suffix: str) -> Path:
-    photo = source.unpacked(path.stem + suffix)
+    suffix = suffix if suffix.lower() in PHOTO_SUFFIXES else ".jpg"
+    photo = source.embedded_folder / (stem_of(source.name_of(path)) + suffix)
     try:
         with atomic_write(photo) as file:
             file.write(base64.b64decode(encoded))
@@ -160,7 +161,7 @@ def _draw(path: Path, ids: dict[str, int], photo: Path) -> Labels:
             _draw_shape(canvas, shape, ids[shape.label])
             if shape.label == LABELME_VOID:
                 _draw_shape(ignored, shape, 1)
-        except (ValueError, TypeError, OSError) as error:
+        except (ValueError, TypeError, OSError, SyntaxError) as error:
             raise ScenebrushError(
                 f'{path}: shape {number}, "{shape.label}", is damaged ({error}).'
             ) from error

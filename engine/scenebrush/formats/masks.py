@@ -31,7 +31,9 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Contents:
     masks = _find_masks(source)
     if not masks:
-        raise ScenebrushError(f"Found no masks in {source.root}. If it holds only masks, add --images.")
+        raise ScenebrushError(
+            f"Found no masks in {source.root}. If it holds only masks, give the folder of their photos."
+        )
     names = {mask.name for mask in masks}
     excluded = set(masks)
     photos = [
@@ -42,7 +44,9 @@ def read(source: Source) -> Contents:
     masks = [mask for mask in masks if not _is_second_copy(mask.name, names)]
     source.find_legend(masks)
     if source.destination_classes and not source.legend:
-        source.report.note("There is no legend, so the masks were read with the dataset's classes")
+        source.report.note(
+            "No file of classes was given or found, so the masks were read with the dataset's classes"
+        )
     classes = source.legend or source.destination_classes or _surveyed(source, masks)
     return read_masks(source, masks, photos, classes)
 
@@ -136,7 +140,7 @@ def _surveyed(source: Source, masks: list[Path]) -> ClassList:
             coloured |= file.coloured
             colours.update(() if file.indexed else file.colours.values())
     source.progress("Looking for classes", len(masks), len(masks))
-    source.report.note("There is no legend, so classes are named by their values; --classes gives one")
+    source.report.note("No file of classes was given or found, so classes are named by their values")
     if coloured:
         colours -= {VOID_COLOUR, BLACK} if source.unlabelled else {VOID_COLOUR}
         named = [(f"colour {hex_colour(each)[1:]}", each) for each in sorted(colours)]

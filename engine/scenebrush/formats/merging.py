@@ -22,6 +22,7 @@ from scenebrush.images import image_size, read_preview
 
 _SPLIT_FOLDER = re.compile(r"^(train|val|valid|test)/")
 _PHOTOS_FOLDER = re.compile(rf"(?<![^/])({PHOTO_FOLDER.pattern})/", re.IGNORECASE)
+_NUMBER = re.compile(r" \(\d+\)$")  # That an earlier import added to a name
 _THUMBNAIL = 64
 _RECOMPRESSION = 8  # Saving a photo again moves no pixel of its thumbnail by more levels than this.
 
@@ -43,6 +44,8 @@ class Destination:
             name = folded(self._dataset.name_of(photo))
             self._known[stem_of(name)].append(photo)
             self._known[name].append(photo)
+            if (unnumbered := _NUMBER.sub("", stem_of(name))) != stem_of(name):
+                self._known[unnumbered].append(photo)
 
     def declare(self, classes: ClassList) -> Mask:
         """Add the classes that are new. Returns the table from their ids to the dataset's."""
@@ -92,7 +95,7 @@ class Destination:
     def _same_photo(self, photo: Path, names: list[str]) -> Path | None:
         """An export may have moved a photo into a split's folder, turned it or saved it as another type."""
         stems = [stem_of(folded(name)) for name in names]
-        stems += [_SPLIT_FOLDER.sub("", stems[0]), f"{stems[0]} (2)"]
+        stems.append(_SPLIT_FOLDER.sub("", stems[0]))
         candidates = [ours for each in dict.fromkeys(stems) for ours in self._known.get(each, ())]
         candidates.sort(key=lambda ours: ours.name != photo.name)
         return next((ours for ours in candidates if _look_alike(ours, photo)), None)
@@ -115,7 +118,7 @@ class Destination:
             kept = (
                 "imported labels replaced the dataset's" if self._prefer_theirs else "dataset kept its labels"
             )
-            self._report.note(f"In conflicts the {kept} (see --prefer-theirs)")
+            self._report.note(f"In conflicts the {kept}")
         np.copyto(theirs, ours, where=theirs == UNLABELLED if self._prefer_theirs else ours != UNLABELLED)
 
 

@@ -27,8 +27,9 @@ Key = tuple[str, ...]
 def pair(items: list[Item], photos: list[Path], root: Path, report: Report) -> dict[Path, Item]:
     """The item of each photo that has one. Items that cannot be placed are reported."""
     index = _Index(photos, root)
-    paired: dict[Path, Item] = {}
-    for (_, candidates), item in sorted(((index.find(item), item) for item in items), key=_surest_first):
+    paired = {item.embedded: item for item in items if item.embedded}
+    found = [(index.find(item), item) for item in items if not item.embedded]
+    for (_, candidates), item in sorted(found, key=_surest_first):
         free = [photo for photo in candidates if photo not in paired]
         if len(free) == 1:
             paired[free[0]] = item
@@ -39,7 +40,7 @@ def pair(items: list[Item], photos: list[Path], root: Path, report: Report) -> d
             other = paired[candidates[0]].origin
             report.problems.append(f"{item.origin} is for a photo that {other} has already labelled.")
         else:
-            report.problems.append(f"{item.origin} has no photo in {root}; --images names another folder.")
+            report.problems.append(f"{item.origin} has no photo in {root}. Give the folder of the photos.")
     return dict(sorted(paired.items()))
 
 

@@ -20,6 +20,8 @@ from scenebrush.images import PHOTO_SUFFIXES
 from scenebrush.progress import Progress, silent
 
 YAML_SUFFIXES = (".yaml", ".yml")
+FILES_SNIFFED = 50
+"""How many files are looked into to recognise a format."""
 _SUFFIXES = PHOTO_SUFFIXES | {".json", ".txt", ".zip", *YAML_SUFFIXES}
 _HEAD_BYTES = 1 << 16
 
@@ -42,6 +44,8 @@ class Item(NamedTuple):
     """Paths that the photo may have, likeliest first, with or without a suffix."""
     read: Callable[[Path], Labels]
     """Given the photo."""
+    embedded: Path | None = None
+    """The photo, if the label file held it. It has been unpacked into `Source.embedded_folder`."""
 
 
 class Contents(NamedTuple):
@@ -102,6 +106,10 @@ class Source:
     def unpacked(self, name: str) -> Path:
         assert self.scratch is not None
         return self.scratch / name
+
+    @property
+    def embedded_folder(self) -> Path:
+        return self.unpacked("embedded")
 
     def classes_named(self, names: Iterable[str]) -> ClassList:
         """Classes in the order given, with the legend's colours where it has them."""

@@ -36,7 +36,7 @@ def read(source: Source) -> Contents:
         raise ScenebrushError(f"{source.root} has no masks in a folder named SegmentationClass.")
     source.find_legend(masks)
     if not source.legend:
-        source.report.note("There is no legend, so the classes are those of Pascal VOC; --classes gives one")
+        source.report.note("No file of classes was given or found, so they are those of Pascal VOC")
     classes = source.legend or ClassList(LabelClass(name, _colour(id_)) for id_, name in enumerate(_NAMES))
     photos = [path for path in source.photos() if not _in_folder(source, path, "Segmentation")]
     return read_masks(source, masks, photos, classes)

@@ -49,7 +49,7 @@ def read(source: Source) -> Contents:
         names = dict(enumerate(source.legend.names))
     else:
         raise ScenebrushError(
-            f"{source.root} has no data.yaml that names the classes. List them with --classes."
+            f"{source.root} has no data.yaml that names the classes. Give a file of classes."
         )
     classes = source.classes_named(names.values())
     ids = {number: classes.names.index(name) for number, name in names.items()}
@@ -84,7 +84,7 @@ def write(target: Target) -> None:
     write_text(target.folder / "data.yaml", yaml.safe_dump(settings, allow_unicode=True, sort_keys=False))
     target.classes.write(target.folder / "classes.txt")
     if not target.split:
-        report.note("There is no split, so data.yaml validates on the training photos (see --validation)")
+        report.note("No photos were set aside for validation, so data.yaml validates on the training photos")
 
 
 def _outlines(pixels: np.ndarray) -> list[np.ndarray]:
@@ -144,7 +144,7 @@ def _names(path: Path) -> dict[int, str]:
     try:
         # The base loader keeps every value as text, so a class may be named "no" or "007".
         names = validated(_Settings, yaml.load(read_text(path), yaml.BaseLoader), path).names
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, RecursionError) as error:
         raise ScenebrushError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     return dict(enumerate(names)) if isinstance(names, list) else dict(sorted(names.items()))
 
