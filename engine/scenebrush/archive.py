@@ -1,7 +1,6 @@
 """The file that every kind of model is stored in: a zip of one JSON header and NumPy arrays, and no code."""
 
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,7 +20,9 @@ MAX_BYTES = 2 << 30
 """Of the arrays, once unpacked."""
 
 _HEADER = "model.json"
-_DAMAGE = (OSError, ValueError, KeyError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_MAX_HEADER_BYTES = 1 << 20
+_MOST_PACKED = 200  # We do not compress, so a small file that unpacks to much more is none of ours.
+_LARGEST = 1e9  # A product of three such numbers is still a float32.
 
 
 def require(holds: object) -> None:
@@ -37,11 +38,14 @@ class Arrays:
     def checked(
         self, name: str, *shape: int | None, dtype: type = np.float32, finite: bool = True
     ) -> np.ndarray:
-        """An array of this shape, where None is any length. If `finite`, it is not empty and has no NaN."""
+        """An array of this shape, where None is any length. If `finite`, it is not empty, NaN or huge."""
         found = np.asarray(self._entries[name])
         require(found.dtype == dtype and found.ndim == len(shape))
         require(all(side in (None, actual) for side, actual in zip(shape, found.shape, strict=True)))
-        require(not finite or (found.size > 0 and np.isfinite(found).all()))
+        require(
+            not finite
+            or (found.size > 0 and -_LARGEST <= float(found.min()) <= float(found.max()) <= _LARGEST)
+        )
         return np.ascontiguousarray(found)
 
 
@@ -68,17 +72,20 @@ class Format(Generic[Header]):
         try:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
                 assert archive.zip
-                require(sum(entry.file_size for entry in archive.zip.infolist()) <= MAX_BYTES)
+                unpacked = sum(entry.file_size for entry in archive.zip.infolist())
+                require(unpacked <= min(MAX_BYTES, _MOST_PACKED * path.stat().st_size))
+                require(archive.zip.getinfo(_HEADER).file_size <= _MAX_HEADER_BYTES)
                 text = archive.zip.read(_HEADER)
-                if (version := self._version_in(text)) > self.version:
-                    raise ScenebrushError(
-                        f"{path} was made by a newer Scenebrush (format {version}). Upgrade to open it."
-                    )
-                yield self.header.model_validate_json(text), Arrays(archive)
+                if (version := self._version_in(text)) <= self.version:
+                    yield self.header.model_validate_json(text), Arrays(archive)
+                    return
         except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
             raise ScenebrushError(f"Cannot read the {self.kind} {path}: {error.strerror}.") from error
-        except _DAMAGE as error:
+        except Exception as error:  # zipfile, its codecs and NumPy raise errors of a dozen kinds.
             raise ScenebrushError(f"{path} is damaged, or is not a Scenebrush {self.kind}.") from error
+        raise ScenebrushError(
+            f"{path} was made by a newer Scenebrush (format {version}). Upgrade to open it."
+        )
 
     def _version_in(self, text: bytes) -> int:
         """Read on its own, as a newer header need not have today's other fields."""

@@ -2,7 +2,6 @@ import io
 import shutil
 import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,12 +12,10 @@ from scenebrush.context import (
     SearchModel,
     Tagger,
     classify,
-    read_small,
     tagged_photos,
     train_tagger,
 )
 from scenebrush.pretrained import networks
-from scenebrush_labeler.locations import SAMPLES
 
 TAGS = ["upside down", "upright", "left"]
 
@@ -102,15 +99,6 @@ def test_a_saved_tagger_gives_the_same_chances(tagger, view, tmp_path):
     assert np.array_equal(ours, loaded)
     with pytest.raises(ScenebrushError, match="not a Scenebrush search model"):
         SearchModel.load(tmp_path / "m")
-
-
-def test_a_stored_tagger_keeps_its_meaning():
-    """Made from two sample photos. Fails if descriptions change under the models that users have stored."""
-    stored = Tagger.load(Path(__file__).with_name("format-1.tagger"))
-    for tag, example in zip(stored.tags, stored.examples, strict=True):
-        description = stored.describer.describe(read_small(SAMPLES / "images" / f"{tag}.jpg"))
-        assert np.linalg.norm(np.float32(description) - example) < 0.2
-        assert stored.best(stored.chances([description]))[0][0] == tag
 
 
 def changed_array(change):

@@ -1,6 +1,5 @@
 """Drawing the search maps of many photos into a folder."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,9 +9,9 @@ import PIL.Image
 from PIL.PngImagePlugin import PngInfo
 
 from scenebrush.atomic import atomic_write
-from scenebrush.context.photos import files_in, read_small
+from scenebrush.context.photos import files_in, read_small, top_folder
 from scenebrush.context.search import SearchModel
-from scenebrush.datasets.folders import distinct_stems
+from scenebrush.datasets.folders import distinct_stems, named_files
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import image_size
 from scenebrush.images.header import open_picture
@@ -46,17 +45,16 @@ def draw_searches(
     """
     if Path(output).is_file():
         raise ScenebrushError(f"{output} is not a folder.")
-    photos, problems = list[Path](), []
-    for path in [inputs] if isinstance(inputs, Path | str) else inputs:
+    groups, problems = [], []
+    for path in map(Path, [inputs] if isinstance(inputs, Path | str) else inputs):
         try:
-            photos += [photo for photo in files_in(Path(path)) if not _is_drawing(photo)]
+            photos = [photo for photo in files_in(path) if not _is_drawing(photo)]
+            groups.append((top_folder(path) if path.is_dir() else path.parent, photos))
         except ScenebrushError as error:
             problems.append(str(error))
-    if not photos:
+    if not (named := named_files(groups)):
         return [], problems or ["The inputs hold only earlier drawings."]
-    by_place = {photo.parent.resolve() / photo.name: photo for photo in photos}
-    common = os.path.commonpath([place.parent for place in by_place])
-    stems = distinct_stems([str(place.relative_to(common)) for place in by_place])
+    stems = distinct_stems([str(name) for name in named.values()])
 
     def draw(job: tuple[Path, str]) -> Drawn | str:
         try:
@@ -64,7 +62,7 @@ def draw_searches(
         except ScenebrushError as error:
             return str(error)
 
-    jobs = zip(by_place.values(), stems, strict=True)
+    jobs = zip(named, stems, strict=True)
     results = list(counted(imap(draw, jobs), "Searching", len(stems), progress))
     drawn = [result for result in results if isinstance(result, Drawn)]
     return drawn, problems + [result for result in results if isinstance(result, str)]

@@ -57,9 +57,8 @@ def train_search(
         raise ScenebrushError(" ".join([f'"{name}" is not marked in any photo.', *sorted(problems)[:1]]))
     textons = SceneTextons.fit([image for image, _ in examples], progress)
     mapped = imap(lambda one: (textons.maps(one[0]), one[1]), examples)
-    return SearchModel.fit(name, textons, counted(mapped, "Counting", len(examples), progress)), sorted(
-        problems
-    )
+    model = SearchModel.fit(name, textons, counted(mapped, "Counting", len(examples), progress))
+    return model, sorted(problems)
 
 
 def read_points(path: Path | str, dataset: Dataset) -> Points:

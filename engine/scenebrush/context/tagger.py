@@ -33,7 +33,7 @@ class _Header(BaseModel):
     scenebrush_tagger: int
     features: Features
     tags: Annotated[list[str], Field(min_length=2, max_length=MAX_TAGS)]
-    falloff: Annotated[float, Field(gt=0)]
+    falloff: Annotated[float, Field(gt=0, le=1e6)]
 
 
 _FORMAT = Format("tagging model", "scenebrush_tagger", 1, _Header)
