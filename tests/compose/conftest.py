@@ -23,7 +23,11 @@ def write_photos():
         CLASSES.write(folder / "classes.txt")
         for name, (mask, dog) in photos.items():
             noise = np.random.default_rng(0).normal(0, 2, (*mask.shape, 1))
-            image = np.where(mask[..., None] == 3, dog, LOOKS[mask] + noise).clip(0, 255).astype(np.uint8)
+            image = (
+                np.where(mask[..., None] == 3, dog, LOOKS.take(mask, 0, mode="clip") + noise)
+                .clip(0, 255)
+                .astype(np.uint8)
+            )
             PIL.Image.fromarray(image).save(folder / "images" / f"{name}.png")
             scenebrush.write_mask(folder / "masks" / f"{name}.png", mask, CLASSES)
         return scenebrush.Dataset.open(folder)

@@ -6,6 +6,8 @@ import pytest
 import scenebrush
 from scenebrush import Box, ScenebrushError
 from scenebrush.compose import Library, Pin, library, read_sketch, retrieval
+from scenebrush.compose.sketches import taken_apart
+from scenebrush.compose.things import Outlines
 
 LOOKS = np.array([(130, 180, 240), (60, 150, 50), (20, 50, 120), (230, 30, 30), (240, 230, 30)])
 SKY, GRASS, WATER, RED_DOG, YELLOW_DOG = range(5)
@@ -54,6 +56,24 @@ def test_a_pinned_object_is_in_every_result(album, shore, layout, name, point, d
     for result in scenebrush.synthesize(layout(0.4) if box else shore, album, pins=[pin], count=2):
         assert np.allclose(Box.around(seen(result) == dog), box or Box.around(shore == DOG), atol=2)
         assert RED_DOG + YELLOW_DOG - dog not in seen(result)
+
+
+@pytest.mark.parametrize(("height", "name"), [(25, "flying"), (65, "swimming"), (103, "standing")])
+def test_an_object_comes_from_its_own_element_whatever_its_outline(
+    write_photos, layout, tmp_path, height, name
+):
+    photos = {}
+    for own, scenery in (("flying", SKY), ("swimming", WATER), ("standing", GRASS)):
+        mask = layout(0, scenery, (80, 60, 12))
+        if own == name:  # The worst outline, and an unlabelled rim.
+            mask[45:75, 30:130], mask[56:64, 40:120] = 255, DOG
+        photos[own] = mask, LOOKS[RED_DOG]
+    sketch = layout(0.4, WATER, (80, height, 12))
+    sketch[88:][sketch[88:] == WATER] = GRASS
+    indexed = Library(write_photos(tmp_path / "dogs", **photos))
+    parts = taken_apart(sketch, indexed.classes, None)
+    thing = Outlines(indexed, DOG).best(parts.things[0].area, parts, sketch.shape, retrieval.Chooser(indexed))
+    assert thing.photo.stem == name
 
 
 def test_a_cutout_is_the_object(album):

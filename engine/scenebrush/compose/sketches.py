@@ -42,6 +42,11 @@ class Sketch(NamedTuple):
     drawn: Flags
     """Where the scenery was painted, not guessed."""
 
+    def behind(self) -> Mask:
+        """The labels without the things."""
+        areas, labels = [each.area for each in self.scenery], [np.uint8(each.label) for each in self.scenery]
+        return np.select(areas, labels, np.uint8(UNLABELLED))
+
 
 def read_sketch(path: Path | str, classes: ClassList) -> Mask:
     """A mask, or a drawing in the classes' colours from any paint program. White, black or clear is blank."""

@@ -10,14 +10,18 @@ from scenebrush.arrays import UNLABELLED, Box, Flags, Mask
 from scenebrush.compose.blending import Place
 from scenebrush.compose.library import SIDE, Library, Source
 from scenebrush.compose.outlines import trimmed
-from scenebrush.compose.regions import parts
+from scenebrush.compose.regions import of_kinds, parts
 from scenebrush.compose.retrieval import Chooser
 from scenebrush.compose.sketches import Sketch
+from scenebrush.edits.fields import depth_in
 from scenebrush.errors import ScenebrushError
+from scenebrush.projects import Kind
 from scenebrush.scaling import Size, resize_mask, size_of
 
 _OUTLINE = (16, 16)
+_FOOTING = 0.07  # as a share of the height
 _CROPPED, _SHAPE, _BLUR, _ASTRAY = 3.0, 0.5, 0.25, 0.4
+_OUT_OF_ELEMENT = 2.0  # more than any outline costs: a duck that swims does not fly
 _FEWEST_PIXELS, _MOST_PIXELS = 640 * 480, 8_000_000
 
 
@@ -75,7 +79,7 @@ class Outlines:
         self.photos, self._areas = [at for at, _ in found], [part for _, part in found]
         self._shapes = np.array([_outline(part) for part in self._areas])
         self._sizes = np.array([_box(part).shape for part in self._areas]) * library.sizes[self.photos] / SIDE
-        self._settings = np.array([_setting(library.maps[at], part) for at, part in found])
+        self._settings = np.array([_setting(library.maps[at], part, library.is_thing) for at, part in found])
         self._cropped = np.array([_cropped_sides(part) for part in self._areas])
 
     def best(self, area: Flags, sketch: Sketch, size: Size, chooser: Chooser) -> Thing:
@@ -89,11 +93,18 @@ class Outlines:
             cropped = (self._cropped * (_cropped_sides(turned) == 0)).sum(axis=1)
             costs.append(1 - overlap + _CROPPED * np.sqrt(cropped))
         common = _SHAPE * np.ptp(enlargement, axis=1) + _BLUR * enlargement.min(axis=1).clip(0)
-        setting = max(sketch.scenery, key=lambda region: (region.area & _footing(area)).sum()).label
-        common += _ASTRAY * (self._settings != setting)
+        common += self._astray(_setting(sketch.behind(), area, self.library.is_thing))
         best = chooser.pick(self.photos, np.min(costs, axis=0) + common, self.label)
         mirrored = bool(costs[1][best] < costs[0][best])
         return Thing(self.library.photos[self.photos[best]], self._areas[best], self.label, box, mirrored)
+
+    def _astray(self, setting: int) -> np.ndarray:
+        """What it costs to move each object there: more between air, water and land than within one."""
+        costs = _ASTRAY * (self._settings != setting)
+        is_water = of_kinds([Kind.WATER], self.library.classes, self.library.kinds)
+        for element in (self.library.is_sky, is_water):
+            costs += _OUT_OF_ELEMENT * (element[self._settings] != element[setting])
+        return costs
 
 
 def pinned(pins: Sequence[Pin], sketch: Mask, library: Library) -> tuple[list[Thing], Mask]:
@@ -118,14 +129,15 @@ def _box(area: Flags) -> Box:
     return Box.around(area) or Box.whole(area.shape)
 
 
-def _footing(area: Flags) -> Flags:
-    """What lies just under an area."""
-    return np.pad(area, ((3, 0), (0, 0)))[:-3] & ~area
-
-
-def _setting(labels: Mask, area: Flags) -> int:
-    """The class that an object stands on, swims in or flies in."""
-    return int(np.bincount(labels[_footing(area)], minlength=256)[:UNLABELLED].argmax())
+def _setting(labels: Mask, area: Flags, is_thing: Flags) -> int:
+    """The scenery that an object stands on, swims in or flies in: what is nearest under it, or else 255."""
+    scenery = ~is_thing[labels] & (labels != UNLABELLED)
+    under = np.logical_or.accumulate(area, axis=0) & ~area
+    near = depth_in(~area) < _FOOTING * len(area)
+    for where in (under & near, under, near | area):
+        if len(found := labels[where & scenery]):
+            return int(np.bincount(found).argmax())
+    return UNLABELLED
 
 
 def _outline(area: Flags) -> Flags:
