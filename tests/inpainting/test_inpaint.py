@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import scenebrush
 from scenebrush import parallel
-from scenebrush.inpainting import inpaint, plan_fill
+from scenebrush.inpainting import Plan, inpaint, plan_fill
 from scenebrush.scaling import resize_image, resize_mask
 
 SKY, GRASS, BALL = range(3)
@@ -106,6 +106,25 @@ def test_one_plan_gives_the_same_fill_at_any_size():
     large = pixels.repeat(3, 0).repeat(3, 1), hole.repeat(3, 0).repeat(3, 1), resize_mask(labels, (360, 480))
     difference = resize_image(plan.fill(*large)[0], hole.shape) - plan.fill(pixels, hole, labels)[0]
     assert np.abs(difference[hole]).mean() < 0.003
+
+
+def test_a_slanting_seam_is_no_staircase_at_full_size():
+    pixels, hole = np.zeros((400, 1200, 1), np.float32), np.zeros((400, 1200), bool)
+    pixels[:, 800:], hole[:, :400] = 1, True
+    labels, (y, x) = pixels[..., 0].astype(np.uint8), np.indices((40, 120))
+    plan = Plan(np.dstack([0 * y, np.where(x > y, 80, 40) * (x < 40)]).astype(np.int32))
+    seam = (plan.fill(pixels, hole, labels)[1][50:350, :400] == 0).sum(axis=1)
+    assert np.abs(np.diff(seam)).max() <= 4  # A cell is 10 pixels.
+
+
+def test_what_is_not_continued_fades_out_within_the_rim():
+    pixels, hole = np.zeros((400, 800, 1), np.float32), np.zeros((400, 800), bool)
+    pixels[180:220, :100], hole[100:300, 100:300] = 1, True
+    offsets = np.zeros((40, 80, 2), np.int32)
+    offsets[10:30, 10:30, 1] = 40
+    filled, _ = Plan(offsets).fill(pixels, hole)
+    assert np.array_equal(filled[~hole], pixels[~hole])
+    assert np.abs(np.diff(filled[200, :, 0])).max() < 0.1 and filled[200, 140:].max() < 0.05
 
 
 def test_bad_input_is_refused():

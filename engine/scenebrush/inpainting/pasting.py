@@ -1,8 +1,11 @@
 """Copying the planned pieces into the hole at the photo's own size."""
 
+from math import ceil
+
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Ints, Mask
+from scenebrush.inpainting.guess import depth_in
 from scenebrush.inpainting.levels import shrunk
 from scenebrush.inpainting.poisson import Links, corrections
 from scenebrush.parallel import in_parts, kernel
@@ -12,6 +15,8 @@ _CLASH = 0.05  # the difference in slope across a seam that halves the effort to
 _STEP = 0.2  # and the step that does
 _BORDER = 0.005  # the effort between two classes
 _STIFFNESS = 1e-5
+_WANDER = 0.8  # in cells: how far a seam strays, so that it is no ruled line at full size
+_FADE = 4.0  # in cells
 
 
 def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Floats, Mask]:
@@ -34,6 +39,8 @@ def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Flo
         ),
         len(rows),
     )
+    if (reach := _FADE * (len(hole) / size[0] - 1)) > 1:
+        _fade_rim(filled, hole, reach)
     return filled, relabelled
 
 
@@ -82,33 +89,92 @@ def _copy(
     filled: Floats,
     relabelled: Mask,
 ) -> None:
-    """Each pixel mixes what its four nearest cells say, which differs only along a seam.
+    """Each pixel mixes what the cells round it say, which differs only along a seam.
 
-    Where all four point into the hole, as rounding can make them, the `coarse` result stands in.
+    Where they all point into the hole, as rounding can make them, the `coarse` result stands in.
     """
     height, width, channels = pixels.shape
-    sums = np.empty(channels, np.float32)
+    pieces, weights = np.empty((16, 2), np.int32), np.empty(16, np.float32)
+    piece_tints, sums = np.empty((16, channels), np.float32), np.empty(channels, np.float32)
+    wander = _WANDER * (1 - len(shifts) / height)
     for y in rows:
-        v = (y + 0.5) * shifts.shape[0] / height - 0.5
         for x in range(width):
             if not hole[y, x]:
                 continue
+            v, u = (y + 0.5) * shifts.shape[0] / height - 0.5, (x + 0.5) * shifts.shape[1] / width - 0.5
+            count = _gather(shifts, tints, v, u, pieces, weights, piece_tints)
+            if count > 1:
+                v, u = v + wander * _wobble(u, v), u + wander * _wobble(v + 9, u)
+                count = _gather(shifts, tints, v, u, pieces, weights, piece_tints)
             relabelled[y, x] = UNLABELLED
-            u = (x + 0.5) * shifts.shape[1] / width - 0.5
-            top, left = int(np.floor(v)), int(np.floor(u))
             sums[:], total, heaviest = 0, 0.0, 0.0
-            for i in range(max(top, 0), min(top + 2, shifts.shape[0])):
-                for j in range(max(left, 0), min(left + 2, shifts.shape[1])):
-                    row = min(max(y + shifts[i, j, 0], 0), height - 1)
-                    column = min(max(x + shifts[i, j, 1], 0), width - 1)
-                    if hole[row, column]:
-                        continue
-                    weight = (1 - abs(v - i)) * (1 - abs(u - j)) + 1e-9
-                    for k in range(channels):
-                        sums[k] += weight * (pixels[row, column, k] + tints[i, j, k])
-                    total += weight
-                    if weight > heaviest:
-                        heaviest, relabelled[y, x] = weight, labels[row, column]
+            for piece in range(count):
+                row = min(max(y + pieces[piece, 0], 0), height - 1)
+                column = min(max(x + pieces[piece, 1], 0), width - 1)
+                if hole[row, column]:
+                    continue
+                weight = np.float64(weights[piece]) ** 2  # narrows the seam
+                for k in range(channels):
+                    sums[k] += weight * (pixels[row, column, k] + piece_tints[piece, k] / weights[piece])
+                total += weight
+                if weight > heaviest:
+                    heaviest, relabelled[y, x] = weight, labels[row, column]
             for k in range(channels):
                 plain = coarse[y * len(coarse) // height, x * coarse.shape[1] // width, k]
                 filled[y, x, k] = max(sums[k] / total, 0) if total else plain
+
+
+@kernel
+def _gather(
+    shifts: Ints, tints: Floats, v: float, u: float, pieces: Ints, weights: Floats, piece_tints: Floats
+) -> int:
+    """Count the pieces in the 4x4 cells round (v, u), and list their shifts, weights and weighted tints.
+
+    The weights are a cubic B-spline's, which rounds off the cells' corners.
+    """
+    top, left, count = int(np.floor(v)) - 1, int(np.floor(u)) - 1, 0
+    for i in range(max(top, 0), min(top + 4, shifts.shape[0])):
+        for j in range(max(left, 0), min(left + 4, shifts.shape[1])):
+            down, right, at = shifts[i, j, 0], shifts[i, j, 1], 0
+            while at < count and (pieces[at, 0] != down or pieces[at, 1] != right):
+                at += 1
+            if at == count:
+                pieces[at, 0], pieces[at, 1], weights[at], piece_tints[at] = down, right, 0, 0
+                count += 1
+            weight = _spline(abs(v - i)) * _spline(abs(u - j)) + 1e-6
+            weights[at] += weight
+            for k in range(tints.shape[2]):
+                piece_tints[at, k] += weight * tints[i, j, k]
+    return count
+
+
+@kernel
+def _spline(distance: float) -> float:
+    return (max(2 - distance, 0) ** 3 - 4 * max(1 - distance, 0) ** 3) / 6
+
+
+@kernel
+def _wobble(along: float, across: float) -> float:
+    """From -1 to 1, with no period that the eye finds."""
+    return (np.sin(0.53 * along + 0.2 * across) + np.sin(1.21 * along - 0.3 * across)) / 2
+
+
+def _fade_rim(filled: Floats, hole: Flags, reach: float) -> None:
+    """Within `reach` pixels of the hole's rim, fade to the mirror image of what is outside.
+
+    What the fill fails to continue then ends softly, not in a cut along the hole's outline.
+    """
+    whole = Box.whole(hole.shape)
+    near = (Box.around(hole) or whole).grown(ceil(reach) + 1).clipped(whole).slices
+    filled, hole = filled[near], hole[near]
+    depth = depth_in(hole)
+    ys, xs = np.nonzero(hole & (depth < reach))
+    last_y, last_x = hole.shape[0] - 1, hole.shape[1] - 1
+    depths = depth[ys, xs]
+    down = (depth[np.minimum(ys + 2, last_y), xs] - depth[np.maximum(ys - 2, 0), xs]) / 4
+    right = (depth[ys, np.minimum(xs + 2, last_x)] - depth[ys, np.maximum(xs - 2, 0)]) / 4
+    far = (2 * depths - 0.5) / np.maximum(np.hypot(down, right), 1e-3)
+    rows = np.rint(ys - far * down).astype(np.intp).clip(0, last_y)
+    columns = np.rint(xs - far * right).astype(np.intp).clip(0, last_x)
+    shares = (1 - depths / reach) ** 2 * ~hole[rows, columns]
+    filled[ys, xs] += shares[:, None] * (filled[rows, columns] - filled[ys, xs])
