@@ -50,9 +50,13 @@ class Driver:
         from PySide6.QtWidgets import QApplication
 
         from scenebrush_labeler.state.workers import Workers
-        from scenebrush_labeler.window import MainWindow
 
         self.application, self.workers = QApplication(), Workers()
+        self.start(folder)
+
+    def start(self, folder: Path) -> None:
+        from scenebrush_labeler.window import MainWindow
+
         self.window = MainWindow(self.workers)
         self.session, self.canvas = self.window.session, self.window.canvas
         self.window.open(folder)

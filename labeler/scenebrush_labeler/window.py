@@ -38,6 +38,7 @@ from scenebrush_labeler.state.library import read_project
 from scenebrush_labeler.state.preferences import Preferences
 from scenebrush_labeler.state.search import Search
 from scenebrush_labeler.state.session import Session
+from scenebrush_labeler.state.warming import Warming
 from scenebrush_labeler.state.workers import Workers
 from scenebrush_labeler.theme import THEMES, apply_theme
 from scenebrush_labeler.tools.toolbox import Toolbox
@@ -66,6 +67,7 @@ class MainWindow(QMainWindow):
         session.pretrained.switch(self.preferences.text("pretrained") == "on")
         self.advisor = Advisor(session)
         self.search = Search(session)
+        self._warming = Warming(session)
         self.toolbox = Toolbox(session)
         self.canvas = Canvas(session, self.toolbox)
         self.commands = commands = Commands(self, action_table(self), self.preferences)
@@ -200,6 +202,7 @@ class MainWindow(QMainWindow):
             session.layers.changed,
             session.learning.changed,
             session.queue.changed,
+            session.recent.changed,
             session.editing.changed,
             session.selection.changed,
             session.pretrained.changed,
@@ -213,8 +216,12 @@ class MainWindow(QMainWindow):
             signal.connect(self._refresh_commands)
 
     def _take(self, remark: str, project: Project) -> None:
-        if self._finish():
-            self.session.open(project, Path(self.preferences.text("photo")))
+        if not self._finish():
+            return
+        if self.session.project and self.session.project.store == project.store and project.is_outdated:
+            self.open(project.source, remark)  # this window has saved since it was read
+            return
+        self.session.open(project, Path(self.preferences.text("photo")))
         if project is self.session.project:
             self.preferences.add_recent(project.source)
             if remark:

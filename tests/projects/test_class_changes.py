@@ -92,7 +92,9 @@ def test_undoing_a_merge_keeps_what_was_painted_since(project):
 
 def test_names_colours_and_kinds_change_and_keys_and_ids_stay(project):
     keys, before = [each.key for each in project.classes], rows(project)
-    assert not change_classes(project, edited(project.classes, 0, name="天空")).rewrote
+    written = (project.source / "masks/a.png").stat().st_ino
+    change_classes(project, edited(project.classes, 0, name="天空"))
+    assert (project.source / "masks/a.png").stat().st_ino == written
     change_classes(project, edited(project.classes, 0, colour=(9, 9, 99)), kinds={keys[0]: Kind.SKY})
     reopened = Project.open(project.source)
     assert [each.key for each in reopened.classes] == keys and rows(reopened) == before

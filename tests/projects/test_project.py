@@ -152,7 +152,7 @@ def test_a_damaged_file_is_named_and_kept(folder, name, share):
 
 def test_a_newer_format_is_refused(folder):
     (folder / ".scenebrush").mkdir()
-    (folder / ".scenebrush/project.json").write_text(json.dumps({"format": 2, "classes": 5}))
+    (folder / ".scenebrush/project.json").write_text(json.dumps({"format": 3, "classes": 5}))
     with pytest.raises(ScenebrushError, match="newer Scenebrush"):
         Project.open(folder)
 

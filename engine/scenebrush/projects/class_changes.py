@@ -34,8 +34,6 @@ class ClassChange:
     forward: Mask
     backward: Mask
     """Tables of 256, from the ids before to those after, and back."""
-    rewrote: bool
-    """Whether masks and work were written anew, so that any in memory are out of date."""
     originals: Path
     """Copies of the files in which the change lost a distinction."""
 
@@ -91,7 +89,7 @@ def _apply(
     same = same and np.array_equal(forward[: len(old)], _IDS[: len(old)])
     rewrites = not same or bool(reverted and reverted.originals.exists())
     originals = project.store / "undo" / secrets.token_hex(4)
-    change = ClassChange(old, dict(project.kinds), forward, backward, rewrites, originals)
+    change = ClassChange(old, dict(project.kinds), forward, backward, originals)
     with project.changing_classes(classes, kinds, _merges(project, classes, forward)) as draft:
         jobs = list(_Rewriter(project, classes, change, reverted, draft).jobs()) if rewrites else []
         for job in counted(jobs, "Rewriting labels", len(jobs), progress):

@@ -93,6 +93,12 @@ class Project:
     def has_store(self) -> bool:
         return (self.store / "project.json").exists()
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether another writer has changed the settings since they were read."""
+        settings = self.store / "project.json"
+        return stamp(settings) != self._stamps[settings] or journal.is_pending(self.home)
+
     def set_classes(self, classes: ClassList) -> None:
         """Use these classes from now on. Ids that masks already hold must keep their meaning."""
         keyed = self.keyed(classes)
@@ -145,8 +151,7 @@ class Project:
         if self._lock.is_locked:
             return
         acquire(self._lock, self.source)
-        settings = self.store / "project.json"
-        if stamp(settings) != self._stamps[settings] or journal.is_pending(self.home):
+        if self.is_outdated:
             self.unlock()
             raise ScenebrushError(
                 f"{self.source} has been changed in another window or program. Open it again."
@@ -231,17 +236,18 @@ class Project:
         return mask
 
     def _new_settings(self, classes: ClassList, kinds: dict[str, Kind]) -> Settings:
-        settings = self._settings.model_copy()
-        settings.classes = {
-            each.name: ClassRecord(key=each.key, kind=kinds.get(each.key)) for each in classes
-        }
-        settings.flagged, settings.learned_from = sorted(self.flagged), self.learned_from
-        settings.sequence, settings.tags, settings.suggested_tags = (
-            self.sequence,
-            self.tags,
-            self.suggested_tags,
+        records = {each.name: ClassRecord(key=each.key, kind=kinds.get(each.key)) for each in classes}
+        return self._settings.model_copy(
+            update={
+                "format": FORMAT,
+                "classes": records,
+                "flagged": sorted(self.flagged),
+                "learned_from": self.learned_from,
+                "sequence": self.sequence,
+                "tags": self.tags,
+                "suggested_tags": self.suggested_tags,
+            }
         )
-        return settings
 
     def _work_name(self, photo: Path) -> str:
         return f"photos/{self._dataset.name_of(photo)}.work"

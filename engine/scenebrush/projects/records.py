@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from scenebrush.errors import ScenebrushError
 
-FORMAT = 1
+FORMAT = 2
+"""What is written. Format 1 is the same without recipes, tags, merged classes and sequences."""
 
 
 def damaged(path: Path, reason: str) -> ScenebrushError:

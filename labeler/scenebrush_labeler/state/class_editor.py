@@ -24,25 +24,11 @@ class ClassEditor:
         self.done: list[ClassChange] = []
         self.undone: list[ClassChange] = []
         self._session = session
-        self._recent_done = self._recent_undone = 0
-
-    @property
-    def undo_is_next(self) -> bool:
-        """Whether the last thing that the user did was to a class, so that plain Undo means that."""
-        return self._recent_done > 0
-
-    @property
-    def redo_is_next(self) -> bool:
-        return self._recent_undone > 0
-
-    def labels_edited(self) -> None:
-        self._recent_done = self._recent_undone = 0
 
     def forget(self) -> None:
         if self._session.project and (self.done or self.undone):
             forget_changes(self._session.project)
         self.done, self.undone = [], []
-        self.labels_edited()
 
     def add(self, name: str) -> None:
         if self._change("Adding a class", lambda classes: classes.added(name.strip())):
@@ -75,13 +61,11 @@ class ClassEditor:
 
     def undo(self) -> None:
         if self._revert("Undoing the change of classes", self.done, self.undone):
-            self._recent_done, self._recent_undone = max(self._recent_done - 1, 0), self._recent_undone + 1
-            self._session.classes_changed.emit()
+            self._session.recent.taken_back(self)
 
     def redo(self) -> None:
         if self._revert("Redoing the change of classes", self.undone, self.done):
-            self._recent_done, self._recent_undone = self._recent_done + 1, max(self._recent_undone - 1, 0)
-            self._session.classes_changed.emit()
+            self._session.recent.made_again(self)
 
     def _change(
         self,
@@ -98,7 +82,7 @@ class ClassEditor:
         change = self._run(title, operation, rewrites)
         if change:
             self.done, self.undone = [*self.done, change], []
-            self._recent_done, self._recent_undone = self._recent_done + 1, 0
+            self._session.recent.note(self)
             self._session.classes_changed.emit()
         return change is not None
 

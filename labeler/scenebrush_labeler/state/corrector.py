@@ -50,8 +50,8 @@ class Corrector(QObject):
     def show(self, photo: OpenPhoto | None) -> None:
         """Name the photo on screen, whose beliefs are fetched when there is nothing else to do."""
         self._shown, self._studied = photo, None
-        if not self.busy:
-            self._next()
+        if photo:
+            self.attend(photo)  # it may have been put away with edits still pending
 
     def find_doubt(self, photo: OpenPhoto, found: Found) -> None:
         """Ask for the most uncertain region. A newer question replaces one that still waits."""

@@ -75,9 +75,6 @@ class Learning(QObject):
     def wants(self, job: Job) -> bool:
         return job is self.job or job in self._waiting
 
-    def warm_up(self) -> None:
-        self._worker.submit(Trainer.warm_up)
-
     def open(self, project: Project | None) -> None:
         self.cancel()
         self._project, self.obstacle = project, ""

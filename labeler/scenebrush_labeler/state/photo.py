@@ -51,7 +51,7 @@ class OpenPhoto:
         self.shared = SharedPhoto.create(scratch, image, self.work)
         weakref.finalize(self, _remove, self.shared.path)
         self._mirror = self.shared.map()
-        self._unshared: Box | None = None
+        self._unshared = self.history.pending_box
         self._uncopied: Box | None = None
         self._changing = threading.Lock()
         self._changes = self._saved_changes = 0

@@ -28,6 +28,7 @@ from scenebrush_labeler.state.predictions import Predictions
 from scenebrush_labeler.state.pretrained import Pretrained
 from scenebrush_labeler.state.previews import Previews
 from scenebrush_labeler.state.queue import Queue
+from scenebrush_labeler.state.recent import Recent
 from scenebrush_labeler.state.selection import Selection
 from scenebrush_labeler.state.thumbnails import Thumbnails
 from scenebrush_labeler.state.watcher import Watcher
@@ -54,6 +55,7 @@ class Session(QObject):
         self.workers = workers
         self.layers = Layers()
         self.chore = Chore()
+        self.recent = Recent()
         self.class_editor = ClassEditor(self)
         self.library = Library(workers.scratch)
         self.autosave = Autosave()
@@ -75,7 +77,6 @@ class Session(QObject):
         self.thumbnails = Thumbnails(self.library)
         self._watcher = Watcher(self.library, self.autosave.disk)
         self._watcher.found.connect(self._changed_elsewhere)
-        self.corrector.ready.connect(self.learning.warm_up)
         self.corrector.settled.connect(self._changed)
         for signal in (
             self.autosave.notice,
@@ -105,11 +106,11 @@ class Session(QObject):
 
     @property
     def can_undo(self) -> bool:
-        return self.class_editor.undo_is_next or bool(self.photo and self.photo.history.done)
+        return bool(self.recent.done or (self.photo and self.photo.history.done))
 
     @property
     def can_redo(self) -> bool:
-        return self.class_editor.redo_is_next or bool(self.photo and self.photo.history.undone)
+        return bool(self.recent.undone or (self.photo and self.photo.history.undone))
 
     def open(self, project: Project, first: Path | None = None) -> None:
         """Replace the open project, after `finish`. If that is not possible, the open one stays."""
@@ -135,7 +136,7 @@ class Session(QObject):
             if project:
                 project.lock()
         except ScenebrushError as error:
-            self.notice.emit(str(error))
+            self.tell_error(error)
             return False
         return project is not None
 
@@ -211,7 +212,7 @@ class Session(QObject):
         photo = photo or self.photo
         if photo and self._may_change(photo):
             photo.touched = True
-            self.class_editor.labels_edited()
+            self.recent.clear()
             self._step(photo, partial(photo.history.do, edits=edits), any(edit.teaches for edit in edits))
 
     def remove_click(self, x: int, y: int) -> None:
@@ -236,14 +237,14 @@ class Session(QObject):
         self.queue.move(1)
 
     def undo(self) -> None:
-        if self.class_editor.undo_is_next:
-            self.class_editor.undo()
+        if self.recent.done:
+            self.recent.done[0].undo()
         elif self.photo and self.photo.history.done:
             self._step(self.photo, self.photo.history.undo, _teaches(self.photo.history.done[-1]))
 
     def redo(self) -> None:
-        if self.class_editor.redo_is_next:
-            self.class_editor.redo()
+        if self.recent.undone:
+            self.recent.undone[0].redo()
         elif self.photo and self.photo.history.undone:
             self._step(self.photo, self.photo.history.redo, _teaches(self.photo.history.undone[-1]))
 
@@ -289,6 +290,7 @@ class Session(QObject):
     def _leave(self, successor: Project | None) -> None:
         self.corrector.abandon()
         self.class_editor.forget()
+        self.recent.clear()
         self.learning.open(None)
         self.autosave.discard()
         if self.project and self.project is not successor:

@@ -1,9 +1,38 @@
 """Tags for whole photos: the user's, and those that are suggested from them."""
 
+from dataclasses import dataclass
+
 from scenebrush.projects import Project
 from scenebrush_labeler.state.learning import Job
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.workers.trainer import Trainer
+
+
+@dataclass(eq=False)
+class Tagging:
+    """One step of undo. It holds the tags that the project does not have now."""
+
+    session: Session
+    project: Project
+    photo_name: str
+    tags: dict[str, str]
+    suggested: dict[str, str]
+
+    def swap(self) -> None:
+        project = self.project
+        self.tags, project.tags = project.tags, self.tags
+        self.suggested, project.suggested_tags = project.suggested_tags, self.suggested
+        _changed(self.session, project)
+        tag = project.tags.get(self.photo_name)
+        self.session.remark.emit(f"{self.photo_name} has {f'the tag “{tag}”' if tag else 'no tag'}.")
+
+    def undo(self) -> None:
+        self.swap()
+        self.session.recent.taken_back(self)
+
+    def redo(self) -> None:
+        self.swap()
+        self.session.recent.made_again(self)
 
 
 def tag_names(project: Project | None) -> list[str]:
@@ -17,12 +46,13 @@ def set_tag(session: Session, tag: str) -> None:
         name, tag = project.dataset.name_of(library.photos[library.index]), tag.strip()
         tags = {photo: each for photo, each in (project.tags | {name: tag}).items() if each}
         in_use = set(tags.values())
-        suggested = project.suggested_tags.items()
-        project.tags = tags
-        project.suggested_tags = {
-            photo: each for photo, each in suggested if photo != name and each in in_use
+        suggested = {
+            photo: each for photo, each in project.suggested_tags.items() if photo != name and each in in_use
         }
-        _changed(session, project)
+        if (tags, suggested) != (project.tags, project.suggested_tags):
+            tagging = Tagging(session, project, name, tags, suggested)
+            tagging.swap()
+            session.recent.note(tagging)
 
 
 def suggest_tags(session: Session) -> None:
@@ -34,7 +64,10 @@ def suggest_tags(session: Session) -> None:
     def done(result: tuple[dict[str, str], list[str]]) -> None:
         assert project
         suggested, problems = result
-        project.suggested_tags = {photo: tag for photo, tag in suggested.items() if photo not in project.tags}
+        in_use = tag_names(project)
+        project.suggested_tags = {
+            photo: tag for photo, tag in suggested.items() if photo not in project.tags and tag in in_use
+        }
         _changed(session, project)
         session.remark.emit(f"Suggested tags for {len(project.suggested_tags):,} photos.")
         if problems:

@@ -20,6 +20,7 @@ from scenebrush_labeler.workers.frames import Footage, extract, survey
 from scenebrush_labeler.workers.labelling import ProjectFiles
 from scenebrush_labeler.workers.model_file import ModelFile, load, read, require
 from scenebrush_labeler.workers.packing import pack
+from scenebrush_labeler.workers.rehearsal import rehearse
 from scenebrush_labeler.workers.shared import SharedPhoto
 
 if TYPE_CHECKING:
@@ -39,6 +40,9 @@ class Assistant:
         arrays = photo.map()
         evidence = Evidence(arrays.layers["base"], arrays.layers["strokes"])
         return pack(scenebrush.segment(arrays.image, load(model), classes=classes, evidence=evidence).labels)
+
+    def rehearse(self, effect: str) -> None:
+        rehearse(effect)
 
     def missing_networks(self) -> list[Network]:
         if not networks.is_installed():

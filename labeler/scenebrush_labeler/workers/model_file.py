@@ -24,9 +24,13 @@ class ModelFile:
 def load(file: ModelFile) -> scenebrush.Model:
     """For use. The engine would download what the model needs, which only the user may decide."""
     model = read(file)
-    if model.features == "pretrained":
+    if not can_run(model):
         require(networks.DINO, "This project's model")
     return model
+
+
+def can_run(model: scenebrush.Model) -> bool:
+    return model.features != "pretrained" or networks.DINO.is_ready()
 
 
 def require(network: networks.Network, user: str) -> None:

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 import scenebrush
+from scenebrush.arrays import Flags
 from scenebrush.datasets import Dataset
 from scenebrush.datasets.folders import in_natural_order
 from scenebrush.errors import ScenebrushError
+from scenebrush.images import read_preview
 from scenebrush.pretrained.networks import DINO
-from scenebrush.progress import Progress
+from scenebrush.progress import Progress, counted
 from scenebrush.projects import fingerprint
 from scenebrush.projects.project import keep_copy
-from scenebrush_labeler.workers.model_file import CURRENT, TRAINED, ModelFile, load, require
+from scenebrush_labeler.workers.model_file import CURRENT, TRAINED, ModelFile, can_run, load, read, require
 
-HELD_OUT_SHARE = 0.25
+HELD_OUT_EVERY = 4
+THUMBNAIL_SIDE = 64
 Features = Literal["textons", "pretrained"]
 
 
@@ -51,7 +55,8 @@ class Trainer:
     def learn(self, dataset: Dataset, start: ModelFile | None, store: Path, features: Features) -> str:
         asked = _checked(features) if features == "pretrained" else None  # else those of `start`
         if self._learner is None or self._learner_of != (dataset.masks_folder, start, features):
-            self._learner = scenebrush.Learner(load(start) if start else None, features=asked)
+            model = read(start) if start else None
+            self._learner = scenebrush.Learner(model if model and can_run(model) else None, features=asked)
             self._learner_of = (dataset.masks_folder, start, features)
         masks = fingerprint(dataset)
         self._learner.update(dataset, progress=self._progress).save(store / CURRENT)
@@ -71,18 +76,16 @@ class Trainer:
         return path
 
     def measure(self, dataset: Dataset, features: Features) -> Quality:
-        """The last photos by name are held out, together, as neighbours are often near-duplicates."""
-        masks, photos = fingerprint(dataset), tuple(dataset.labelled())
+        masks, photos = fingerprint(dataset), in_natural_order(dataset.labelled())
         if len(photos) < 2:
             raise ScenebrushError("Label at least two photos: one to learn from and one to judge on.")
-        features, seen = _checked(features), len(photos) - max(round(HELD_OUT_SHARE * len(photos)), 1)
-        model = scenebrush.train(
-            replace(dataset, photos=photos[:seen]), features=features, progress=self._progress
-        )
-        result = scenebrush.evaluate(model, replace(dataset, photos=photos[seen:]), self._progress)
+        features, held = _checked(features), held_out(dataset, photos, self._progress)
+        seen, unseen = (replace(dataset, photos=tuple(compress(photos, each))) for each in (~held, held))
+        model = scenebrush.train(seen, features=features, progress=self._progress)
+        result = scenebrush.evaluate(model, unseen, self._progress)
         pairs = zip(dataset.classes, result.confusion.ious.tolist(), strict=True)
         ious = {each.key: iou for each, iou in pairs if not np.isnan(iou)}
-        return Quality(seen, len(result.accuracies), result.confusion.accuracy, ious, masks)
+        return Quality(len(seen.photos), len(result.accuracies), result.confusion.accuracy, ious, masks)
 
     def most_useful_photo(self, model: ModelFile, photos: Sequence[Path]) -> Path:
         return scenebrush.most_useful_photo(load(model), photos, self._progress)
@@ -110,6 +113,20 @@ class Trainer:
     def label_all(self, model: ModelFile, photos: Path, folder: Path) -> tuple[int, list[str]]:
         written, problems = scenebrush.predict(load(model), [photos], folder, self._progress)
         return len(written), problems
+
+
+def held_out(dataset: Dataset, photos: Sequence[Path], progress: Progress) -> Flags:
+    """The trainer's own choice or, of too few photos for that, every fourth."""
+    from scenebrush.training.holdout import hold_out
+    from scenebrush.training.sources import class_areas
+
+    images, areas = [], np.zeros((len(photos), len(dataset.classes)), np.int64)
+    for place, photo in enumerate(counted(photos, "Choosing photos to judge on", len(photos), progress)):
+        images.append(read_preview(photo, THUMBNAIL_SIDE))
+        if (mask := dataset.read_mask(photo)) is not None:
+            areas[place] = class_areas(mask, len(dataset.classes))
+    held = hold_out(images, areas)
+    return held if held.any() else np.arange(len(photos))[::-1] % HELD_OUT_EVERY == 0
 
 
 def _checked(features: Features) -> Features:

@@ -1,0 +1,346 @@
+"""Random actions in the real window, while it trains and saves.
+
+    python benchmarks/window_random.py [--steps 10000] [--seed 0] [--run-length 1000]
+
+It needs a display (or `xvfb-run`, or QT_QPA_PLATFORM=offscreen). It fails on a traceback or warning from any
+process or slot, on work that never ends, and if a photo, or the project, reopens other than it was shown.
+A seed fixes the dice; when the workers answer still depends on the machine.
+"""
+
+import argparse
+import os
+import random
+import sys
+import tempfile
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QSlider
+
+from scenebrush import Dataset
+from scenebrush.arrays import UNLABELLED, blank_mask
+from scenebrush.projects import Kind
+from scenebrush_labeler.locations import SAMPLES
+from scenebrush_labeler.state.photo import OpenPhoto
+from scenebrush_labeler.state.queue import Order
+from scenebrush_labeler.state.tags import set_tag
+from window import Driver
+
+PHOTOS, LONG_SIDE = 8, 160
+PATIENCE_S = 240
+Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
+COMMANDS = {
+    "correct correct brush smart_brush eraser ignore fill polygon lasso picker": 8,
+    "edit_mode label_mode select select split touch_up": 4,
+    "undo undo undo redo redo": 12,
+    "accept next previous next_unfinished flag": 6,
+    "smaller larger only_unlabelled fill_rest lock_class hide_class predict suggest_region save": 4,
+    "erase_now edit_up edit_down delete_edit before": 3,
+    "zoom_in zoom_out fit fit actual_size truth prediction uncertainty outlines_only reset_view": 3,
+    "delete_class undo_classes undo_classes redo_classes": 0.5,
+    "live cancel cancel train measure suggest_photo suggest_tags sequence search_map": 0.7,
+}
+"""Names in the table of actions, and how often one of them is run."""
+
+
+def make_folder(folder: Path) -> Path:
+    folder.mkdir()
+    for sample in sorted((SAMPLES / "images").iterdir())[:PHOTOS]:
+        image = PIL.Image.open(sample)
+        image.thumbnail((LONG_SIDE, LONG_SIDE))
+        image.save(folder / f"{sample.stem}.png")
+    return folder
+
+
+def contents(photo: OpenPhoto) -> dict[str, object]:
+    work = photo.work
+    layers = {name: layer.tobytes() for name, layer in work.layers.items()}
+    recipe = work.recipe and work.recipe.to_bytes()
+    return layers | {"clicks": list(work.evidence.clicks), "review": work.review, "recipe": recipe}
+
+
+def require_same(what: str, shown: dict[str, object], reopened: dict[str, object]) -> None:
+    if differing := [name for name in shown if shown[name] != reopened[name]]:
+        raise AssertionError(f"{what} reopened with other {', '.join(differing)}.")
+
+
+class RandomUser(Driver):
+    def __init__(self, folder: Path, errors: Path) -> None:
+        self.longest_stall, self.compared = (0.0, ""), 0
+        self.recent: deque[str] = deque(["start"], maxlen=30)
+        self._errors = errors
+        self._shown: dict[Path, dict[str, object]] = {}
+        self._keys: list[str] = []
+        self._tick: float | None = None
+        super().__init__(folder)
+        self._clock = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self._clock.timeout.connect(self._ticked)
+        self._clock.start()
+
+    def run(self, folder: Path, seed: int, steps: int) -> None:
+        self.dice, self._folder = random.Random(seed), folder
+        self.window.open(folder)
+        self.wait(lambda: self.session.project.source != folder or self.session.corrector.warming_up)
+        actions: dict[Callable[[], object], float] = {
+            partial(self.command, names.split()): weight for names, weight in COMMANDS.items()
+        }
+        actions |= {self.drag_about: 28, self.choose_class: 5, self.use_menu: 6, self.move_slider: 5}
+        actions |= {self.use_list: 2, self.press_key: 1, self.use_strip: 2, self.tag: 1}
+        actions |= {self.change_class: 1, self.catch_up: 4, self.reopen: 0.3, self.open_again: 0.2}
+        for action in self.dice.choices(list(actions), list(actions.values()), k=steps):
+            self.recent.append(getattr(action, "__name__", "command"))
+            action()
+            self.pause(self.dice.choice((0, 0, 0.002, 0.02)))
+        self.reopen()
+
+    def start(self, folder: Path) -> None:
+        super().start(folder)
+        self.session.library.edited.connect(self._note)
+        self.session.library.photo_changed.connect(self._compare)
+        self.session.classes_changed.connect(self._forget_if_renumbered)
+        self._compare()
+
+    def wait(self, busy: Callable[[], object]) -> None:
+        deadline = time.monotonic() + PATIENCE_S
+        super().wait(lambda: self._check_errors() or (busy() and time.monotonic() < deadline))
+        if time.monotonic() >= deadline:
+            raise AssertionError("Some work never ended.")
+
+    def pause(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        self.wait(lambda: time.monotonic() < end)
+
+    def command(self, names: list[str]) -> None:
+        self.recent[-1] = self.dice.choice(names)
+        self.window.commands[self.recent[-1]].trigger()
+
+    def drag_about(self) -> None:
+        """A click, box or stroke with the tool in hand. Now and then a key is pressed in the middle of it."""
+        dice = self.dice
+        button = dice.choices((Button.LeftButton, Button.RightButton, Button.MiddleButton), (16, 4, 1))[0]
+        held = (Modifier.NoModifier, Modifier.ControlModifier, Modifier.ShiftModifier, Modifier.AltModifier)
+        modifier = dice.choices(held, (16, 2, 1, 1))[0]
+        points = [self._somewhere() for _ in range(dice.choice((1, 1, 2, 4)))]
+        if self.session.photo and (clicks := self.session.photo.work.evidence.clicks) and dice.random() < 0.4:
+            x, y, *_ = dice.choice(clicks)
+            points[0] = self.canvas.to_widget(x + 0.5, y + 0.5)
+        self._mouse(QEvent.Type.MouseButtonPress, points[0], button, modifier)
+        for point in points[1:]:
+            self._mouse(QEvent.Type.MouseMove, point, button, modifier)
+        self._interrupt()
+        self._mouse(QEvent.Type.MouseButtonRelease, points[-1], button, modifier)
+        self.window.region_menu.hide()
+
+    def choose_class(self) -> None:
+        self.window.classes_panel.list.setCurrentRow(self.dice.randrange(max(len(self.session.classes), 1)))
+
+    def use_menu(self) -> None:
+        """Anything in a region's menu that opens no dialog, in edit mode."""
+        if not self.session.editing.on:
+            return
+        self.window.commands["select"].trigger()
+        point, menu = self._somewhere(), self.window.region_menu
+        self._mouse(QEvent.Type.MouseMove, point, Button.NoButton)
+        for kind in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease):
+            self._mouse(kind, point, Button.LeftButton)
+        self.pause(0)
+        action = self._choice_in(menu) if menu.isVisible() else None
+        menu.hide()
+        if action:
+            action.trigger()
+
+    def move_slider(self) -> None:
+        if sliders := [each for each in self.window.findChildren(QSlider) if each.isVisible()]:
+            slider = self.dice.choice(sliders)
+            slider.setSliderDown(True)
+            for _ in range(3):
+                slider.setSliderPosition(self.dice.randint(slider.minimum(), slider.maximum()))
+                self.pause(0)
+            self._interrupt()
+            if slider in self.window.findChildren(QSlider):
+                slider.setSliderDown(False)
+
+    def use_list(self) -> None:
+        panel = self.window.edits_panel
+        if panel.list.isVisible():
+            item = panel.list.item(self.dice.randrange(panel.list.count()))
+            panel.list.setCurrentItem(item)
+            if self.dice.random() < 0.5:
+                item.setCheckState(self.dice.choice((Qt.CheckState.Checked, Qt.CheckState.Unchecked)))
+            else:
+                panel.targets.aboutToShow.emit()
+                self._choice_in(panel.targets).trigger()
+
+    def press_key(self) -> None:
+        QTest.keyClick(self.canvas, self.dice.choice((Qt.Key.Key_Escape, Qt.Key.Key_Tab, Qt.Key.Key_Space)))
+
+    def use_strip(self) -> None:
+        panel, dice = self.window.photos_panel, self.dice
+        if dice.random() < 0.1:
+            panel.order.textActivated.emit(dice.choice(list(Order)))
+        elif dice.random() < 0.5:
+            panel.filter.textActivated.emit(
+                panel.filter.itemText(dice.choice((0, dice.randrange(panel.filter.count()))))
+            )
+        elif rows := self.session.queue.rows:
+            panel.list.pressed.emit(panel.list.model().index(dice.randrange(len(rows))))
+
+    def tag(self) -> None:
+        set_tag(self.session, self.dice.choice(("town", "coast", "<b>森 & ", "")))
+
+    def change_class(self) -> None:
+        """What the dialogs of the Classes menu do with an answer."""
+        session, editor, dice = self.session, self.session.class_editor, self.dice
+        name = dice.choice(("sky", "person", "grass", "cow", "天 & <i>", f"class {dice.randrange(99)}"))
+        changes = [partial(editor.add, name)] * 2
+        if session.classes:
+            changes += [partial(editor.rename, name), partial(editor.set_kind, dice.choice([*Kind, None]))]
+            changes += [partial(editor.recolour, tuple(dice.randbytes(3)))]
+        if others := [label for label in range(len(session.classes)) if label != session.label]:
+            changes += [partial(editor.merge_into, dice.choice(others))]
+        dice.choice(changes)()
+
+    def catch_up(self) -> None:
+        """Let the corrections and previews finish, though not the training."""
+        session = self.session
+        self.wait(lambda: session.library.loading or session.corrector.busy or session.previews.busy)
+        if photo := session.photo:
+            truth = photo.work.evidence.truth()
+            if photo.history.pending:
+                raise AssertionError("A correction was left waiting.")
+            if ((truth != UNLABELLED) & (truth != photo.work.labels)).any():
+                raise AssertionError("The labels on screen contradict the truth.")
+
+    def open_again(self) -> None:
+        """File > Open recent, for the project that is open."""
+        project = self.session.project
+        self.window.open(self._folder)
+        self.wait(lambda: self.session.library.loader.jobs)
+        if self.session.project is project:
+            raise AssertionError(f"The project did not open again: {self.window.notice.label.text()}")
+
+    def reopen(self) -> None:
+        """Close the window with no warning, and compare all that a new one shows."""
+        self.window.close()
+        settings = self._settings()
+        self.window.deleteLater()
+        self._clock.stop()
+        self._tick = None
+        self.start(self._folder)
+        self._clock.start()
+        require_same("The project", settings, self._settings())
+        library, dataset = self.session.library, Dataset.open(self._folder)
+        for index in self.dice.sample(range(PHOTOS), PHOTOS):
+            library.select(index)
+            self.wait(lambda: library.loading)
+            mask = dataset.read_mask(library.photo.path)
+            truth = blank_mask(library.photo.shape) if mask is None else mask
+            if not np.array_equal(truth, library.photo.work.evidence.truth()):
+                raise AssertionError(f"The mask of {library.photo.path.name} is not its truth.")
+
+    def _settings(self) -> dict[str, object]:
+        project = self.session.project
+        names = ("kinds", "merged", "flagged", "tags", "suggested_tags", "sequence")
+        return {name: getattr(project, name) for name in names} | {"classes": list(project.classes)}
+
+    def _note(self, photo: OpenPhoto) -> None:
+        self._shown[photo.path] = contents(photo)
+
+    def _compare(self) -> None:
+        photo = self.session.photo
+        if photo and photo.problem:
+            raise AssertionError(photo.problem)
+        if photo and photo.path in self._shown:
+            self.compared += 1
+            require_same(photo.path.name, self._shown[photo.path], contents(photo))
+
+    def _forget_if_renumbered(self) -> None:
+        keys, self._keys = self._keys, [each.key for each in self.session.classes]
+        if keys != self._keys or self.session.class_editor.undone:
+            self._shown.clear()
+
+    def _interrupt(self) -> None:
+        if self.dice.random() < 0.05:
+            self.recent.append("during that")
+            self.command(self.dice.choice(list(COMMANDS)).split())
+            self.pause(0.002)
+
+    def _choice_in(self, menu):
+        usable = [
+            each for each in menu.actions() if each.isEnabled() and each.text() and not each.isSeparator()
+        ]
+        action = self.dice.choice([each for each in usable if each.menu() or not each.text().endswith("…")])
+        self.recent.append(action.text())
+        return self._choice_in(action.menu()) if action.menu() and action.menu().actions() else action
+
+    def _somewhere(self) -> QPointF:
+        """Mostly on the photo."""
+        height, width = self.canvas.viewport.shape
+        return self.canvas.to_widget(*(side * self.dice.uniform(-0.05, 1.05) for side in (width, height)))
+
+    def _mouse(self, kind: QEvent.Type, at: QPointF, button: Button, modifier=Modifier.NoModifier) -> None:
+        held = Button.NoButton if kind == QEvent.Type.MouseButtonRelease else button
+        QApplication.sendEvent(self.canvas, QMouseEvent(kind, at, at, button, held, modifier))
+
+    def _ticked(self) -> None:
+        last, self._tick = self._tick, time.perf_counter()
+        if last:
+            self.longest_stall = max(self.longest_stall, (self._tick - last, self.recent[-1]))
+
+    def _check_errors(self) -> None:
+        if any(sign in self._errors.read_bytes() for sign in (b"Traceback", b"Warning: ")):
+            raise AssertionError("A process or a slot reported a fault.")
+
+
+def tell_unless_offscreen(kind: object, context: object, message: str) -> None:
+    if not message.startswith("This plugin does not support"):
+        print(f"Qt Warning: {message}", file=sys.stderr)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--run-length", type=int, default=1000, help="steps until a new project and seed")
+    options, failures = parser.parse_args(), 0
+    with tempfile.TemporaryDirectory() as name:
+        scratch, started = Path(name).resolve(), time.monotonic()
+        os.environ |= {"XDG_DATA_HOME": name, "SCENEBRUSH_CACHE": str(scratch / "cache")}
+        errors = scratch / "errors"
+        with errors.open("ab") as file:
+            os.dup2(file.fileno(), sys.stderr.fileno())  # the workers inherit it
+        qInstallMessageHandler(tell_unless_offscreen)
+        user = RandomUser(make_folder(scratch / "first"), errors)
+        for seed, done in enumerate(range(0, options.steps, options.run_length), options.seed):
+            try:
+                user.run(
+                    make_folder(scratch / str(seed)), seed, min(options.run_length, options.steps - done)
+                )
+            except Exception:
+                failures += 1
+                print(f"Seed {seed} failed after: {', '.join(user.recent)}")
+                print(errors.read_text()[:8000], traceback.format_exc(), flush=True)
+                errors.write_bytes(b"")
+        user.close()
+    stall, action = user.longest_stall
+    print(
+        "| Steps | Failed runs | Photos compared on reopening | Longest stall | Time |\n|---|---|---|---|---|"
+    )
+    print(
+        f"| {options.steps:,} | {failures} | {user.compared:,} | {1000 * stall:.0f} ms ({action}) "
+        f"| {time.monotonic() - started:.0f} s |"
+    )
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
