@@ -71,3 +71,14 @@ def test_a_prediction_of_unknown_origin_is_made_again(scene_model, photos, out, 
     out.mkdir()
     PIL.Image.new("L", (128, 96)).save(out / "0.png", pnginfo=text)
     assert rewritten(lambda: predict(scene_model, photos / "0.bmp", out), out) == ["0"]
+
+
+@pytest.mark.parametrize("within", [".", "labels"])
+def test_predictions_among_the_photos_do_not_become_photos(scene_model, photos, within):
+    (photos / "sub").mkdir()
+    for name in ("sub/a.bmp", "0.tif"):
+        shutil.copy(photos / "0.bmp", photos / name)
+    PIL.Image.open(photos / "0.bmp").save(photos / "1.png")  # A photo, though it has a namesake.
+    before = scenebrush.Dataset.open(photos).photos
+    assert len(before) == len(predict(scene_model, photos, photos / within)[0]) == 7
+    assert scenebrush.Dataset.open(photos).photos == before

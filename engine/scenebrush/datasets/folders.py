@@ -5,9 +5,11 @@ import os
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from scenebrush.datasets.classes import folded
+from scenebrush.datasets.masks import is_prediction
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import PHOTO_SUFFIXES
 from scenebrush.images.header import decoding
@@ -20,8 +22,25 @@ def photos_folder(root: Path) -> Path:
 
 
 def find_photos(folder: Path | str) -> list[Path]:
-    """The photos in a folder and its subfolders, sorted by name, without `masks/` and hidden files."""
-    return find_files(Path(folder), PHOTO_SUFFIXES, skip=["masks"])
+    """The photos in a folder and its subfolders, sorted by name, without `masks/` and hidden files.
+
+    Nor are predicted masks among them, if they lie beside their photos or in an output folder of their own.
+    """
+    files = find_files(Path(folder), PHOTO_SUFFIXES, skip=["masks"])
+    top, stems = Path(folder), {stem_of(str(file)) for file in files if file.suffix != ".png"}
+
+    @cache
+    def is_output(inner: Path) -> bool:
+        return inner != top and ((inner / "classes.txt").exists() or is_output(inner.parent))
+
+    def is_suspect(file: Path) -> bool:
+        """Opening every PNG would be slow."""
+        stem = stem_of(str(file))
+        return stem in stems or has_suffix(stem, PHOTO_SUFFIXES) or is_output(file.parent)
+
+    return [
+        file for file in files if not (file.suffix == ".png" and is_suspect(file) and is_prediction(file))
+    ]
 
 
 def find_files(folder: Path, suffixes: Container[str], skip: Container[str] = ()) -> list[Path]:

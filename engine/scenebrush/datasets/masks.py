@@ -17,6 +17,7 @@ from scenebrush.atomic import atomic_write
 from scenebrush.datasets.classes import VOID_COLOUR, ClassList, Colour, hex_colour
 from scenebrush.datasets.mask_file import BLACK, OWNER_TAG, WHITE, MaskFile, values_in
 from scenebrush.errors import ScenebrushError
+from scenebrush.images.header import open_picture
 from scenebrush.images.pixels import strips
 
 Coding = Literal["ids", "colours"]
@@ -77,6 +78,12 @@ def encode_mask(
     file = io.BytesIO()
     picture.save(file, "PNG", pnginfo=text, compress_level=1, compress_type=zlib.Z_RLE)
     return file.getvalue()
+
+
+def is_prediction(path: Path) -> bool:
+    with suppress(ScenebrushError), open_picture(path) as picture:
+        return PREDICTION_TAG in picture.info
+    return False
 
 
 def check_shape(name: object, shape: tuple[int, ...], photo_shape: tuple[int, ...]) -> None:

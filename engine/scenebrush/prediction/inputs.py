@@ -14,9 +14,9 @@ from scenebrush.datasets.folders import (
     named_files,
     photos_folder,
 )
+from scenebrush.datasets.masks import is_prediction
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import PHOTO_SUFFIXES
-from scenebrush.prediction.origins import Origin
 from scenebrush.video.reading import VIDEO_SUFFIXES
 
 OVERLAY_SUFFIX = ".overlay.mp4"
@@ -60,7 +60,7 @@ def _files_of(path: Path) -> tuple[Path, list[Path], list[Path]]:
         folder = photos_folder(path)
         files = find_files(folder, PHOTO_SUFFIXES | VIDEO_SUFFIXES, skip=["masks"])
         files = [file for file in files if not file.name.endswith(OVERLAY_SUFFIX)]
-    files = [file for file in files if file.suffix != ".png" or not Origin.of_mask(file)]
+    files = [file for file in files if file.suffix != ".png" or not is_prediction(file)]
     if not files:
         raise ScenebrushError(f"There are no photos in {path}, and no videos.")
     videos = [file for file in files if has_suffix(file.name, VIDEO_SUFFIXES)]
