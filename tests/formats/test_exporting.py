@@ -226,3 +226,9 @@ def test_pycocotools_decodes_real_masks(data, tmp_path):
         for each in coco.imgToAnns[id_]:
             decoded[coco.annToMask(each) > 0] = each["category_id"]
         assert np.array_equal(decoded, dataset.read_mask(photo))
+
+
+def test_specks_among_coco_annotations_are_counted(make_dataset, tmp_path):
+    mask = np.zeros((20, 30), np.uint8)
+    mask[1, 1], mask[1, 5], mask[10:, 10:] = 1, 2, 1
+    assert "2 specks" in export_labels(make_dataset({"a.png": mask}), tmp_path, "coco").summary()

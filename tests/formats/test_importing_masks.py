@@ -235,3 +235,19 @@ def test_real_voc_masks_keep_their_ids(data, tmp_path):
     assert import_labels(data / "files/voc", tmp_path).photos == 2
     for path in (data / "files/voc").glob("*.png"):
         assert np.array_equal(PIL.Image.open(tmp_path / "masks" / path.name), PIL.Image.open(path))
+
+
+@pytest.mark.parametrize("name", ["a.png", "a_mask.png", "a.jpg.png"])
+def test_a_folder_of_only_masks_labels_the_photos_of_the_dataset(name, tmp_path, put, photo, named_masks):
+    photo(tmp_path / "photos/a.jpg", (1, 2))
+    put(tmp_path / "theirs" / name, np.array([[0, 1]], np.uint8))
+    assert not import_labels(tmp_path / "theirs", tmp_path / "photos").problems
+    assert named_masks(tmp_path / "photos") == {"a.jpg": [["class 0", "class 1"]]}
+
+
+@pytest.mark.parametrize("shape", [(20, 30), (20, 30, 3)])
+def test_copies_of_the_photos_are_not_taken_for_their_masks(shape, tmp_path, put):
+    for folder in ("photos", "copies"):
+        put(tmp_path / folder / "a.png", np.random.default_rng(0).integers(0, 250, shape, np.uint8))
+    with pytest.raises(ScenebrushError, match="Found no labels"):
+        import_labels(tmp_path / "copies", tmp_path / "photos")

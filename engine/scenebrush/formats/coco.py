@@ -20,6 +20,7 @@ from scenebrush.datasets.folders import stem_of
 from scenebrush.datasets.text import not_utf8
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats.pairing import check_fits
+from scenebrush.formats.report import counted
 from scenebrush.formats.run_lengths import Counts, counts_of, decompressed, paint
 from scenebrush.formats.source import FILES_SNIFFED, Contents, Item, Labels, Source, has_key, validated
 from scenebrush.formats.target import Sample, Target
@@ -27,6 +28,7 @@ from scenebrush.images import image_size
 
 WRITES = ("images", "annotations.json", "train.json", "val.json")
 
+_SPECK = 20
 _LONGEST_OUTLINE = 5_000_000
 _Byte = Annotated[int, Field(ge=0, le=255)]
 
@@ -98,6 +100,7 @@ def write(target: Target) -> None:
         {"id": id_, "name": each.name, "supercategory": "", "color": each.colour}
         for id_, each in enumerate(target.classes)
     ]
+    specks = 0
     with ExitStack() as stack:
         files = {
             name: _Writer(stack.enter_context((target.folder / f"{name}.json").open("w", encoding="ascii")))
@@ -107,6 +110,7 @@ def write(target: Target) -> None:
             name, (height, width) = sample.save_photo(target.folder / "images"), sample.mask.shape
             chosen = [files[each] for each in ("annotations", sample.split) if each]
             for annotation in _annotations(sample, target.per_class):
+                specks += annotation["area"] < _SPECK
                 text = json.dumps({"id": files["annotations"].count + 1, "image_id": number, **annotation})
                 for file in chosen:
                     file.add(text)
@@ -114,6 +118,11 @@ def write(target: Target) -> None:
                 file.images.append({"id": number, "file_name": name, "height": height, "width": width})
         for file in files.values():
             file.finish(categories)
+    if specks and not target.per_class:
+        target.report.note(
+            f"Each connected region is an annotation, including {counted(specks, 'speck')} of under {_SPECK} "
+            "pixels, which an instance trainer takes for objects"
+        )
 
 
 class _Writer:

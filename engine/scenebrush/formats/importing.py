@@ -51,6 +51,7 @@ def import_labels(
             unlabelled=unlabelled,
             destination=target.root,
             destination_classes=target.classes,
+            destination_photos=target.photos,
             report=report,
             progress=progress,
         )

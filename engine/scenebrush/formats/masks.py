@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 
 from scenebrush.arrays import UNLABELLED
@@ -96,7 +97,10 @@ def _overlaps(source: Source) -> bool:
 
 
 def _find_masks(source: Source) -> list[Path]:
-    """Pictures in a folder named for masks, else with a suffix like `_GT`, else PNGs beside JPEGs."""
+    """Pictures in a folder named for masks, else with a suffix like `_GT`, else PNGs beside JPEGs.
+
+    A folder of nothing but masks is known by the photos that were given, or that the dataset has.
+    """
     pictures = {path: source.name_of(path).split("/")[:-1] for path in source.pictures()}
     images = source.images if source.images and not source.root.is_relative_to(source.images) else None
     if images:
@@ -111,10 +115,19 @@ def _find_masks(source: Source) -> list[Path]:
         return list(pictures)
     jpegs = {path.with_suffix("") for path in pictures if path.suffix.lower() in (".jpg", ".jpeg")}
     beside = [path for path in pictures if path.suffix.lower() == ".png" and path.with_suffix("") in jpegs]
+    if beside and _looks_like_mask(beside[0]):
+        return beside
+    ours = {photo.stem for photo in source.destination_photos if photo not in pictures}
+    named = (
+        path for path in pictures if {path.stem, _MASK_SUFFIX.sub("", path.stem), stem_of(path.stem)} & ours
+    )
+    return list(pictures) if any(map(_looks_like_mask, islice(named, 1))) else []
+
+
+def _looks_like_mask(path: Path) -> bool:
     with suppress(ScenebrushError):
-        if beside and len(MaskFile.read(beside[0]).colours) < 64:  # A photo has more.
-            return beside
-    return []
+        return len(MaskFile.read(path).colours) < 64  # A photo has more.
+    return False
 
 
 def _named_for_masks(folders: list[str]) -> bool:

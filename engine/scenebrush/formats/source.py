@@ -1,7 +1,7 @@
 """What the reader of a format is given, and what it gives back."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -68,6 +68,7 @@ class Source:
     unlabelled: str | None = None
     destination: Path | None = None
     destination_classes: ClassList = field(default_factory=ClassList)
+    destination_photos: Collection[Path] = ()
     report: Report = field(default_factory=Report)
     progress: Progress = silent
 
