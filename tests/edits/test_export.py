@@ -12,7 +12,7 @@ from PIL.ExifTags import Base as Tag
 
 import scenebrush
 from scenebrush import ClassList, Edit, Photo, Recipe, ScenebrushError, edit_photos, read_image, read_photo
-from scenebrush.edits import ExportOptions, Labelled, Target, export
+from scenebrush.edits import ExportOptions, Labelled, Stroke, Target, export
 from scenebrush.images.header import open_picture
 from scenebrush_labeler.cli import main
 
@@ -319,8 +319,15 @@ def test_bad_commands_get_a_message_and_write_nothing(arguments, cause, scenes, 
 
 def test_a_recipe_for_one_object_is_refused_for_many_photos(scenes, tmp_path):
     recipe = Recipe(edits=[Edit(effect="erase", target=Target(classes="ball", point=(5, 5)))])
-    with pytest.raises(ScenebrushError, match="only its own photo"):
+    with pytest.raises(ScenebrushError, match=r"Edit 1 \(Erase: this ball\).*only its own photo"):
         scenebrush.edit_photos(scenes.root, tmp_path, recipe)
+
+
+def test_an_edit_from_a_larger_photo_is_named_as_not_found(scenes, tmp_path):
+    stroke = Stroke(kind="add", points=[(4000, 2000)])
+    target = Target(classes="ball", point=(4000, 2000), strokes=[stroke])
+    report = edit_photos(scenes.photos[0], tmp_path, Recipe(edits=[Edit(effect="erase", target=target)]))
+    assert (report.written, list(report.not_found.values())) == ([], [["Erase: this ball"]])
 
 
 def test_a_grey_photo_with_a_profile_stays_grey(renderer_of, tmp_path):

@@ -109,10 +109,12 @@ def _check(
         raise ScenebrushError("Give a model or a mask, not both.")
     if len(photos) > 1 and mask:
         raise ScenebrushError("A mask belongs to one photo. Give one photo, or a model for many.")
-    if len(photos) > 1 and not recipe.is_general:
-        raise ScenebrushError(
-            "The recipe picks an object or has strokes, so it fits only its own photo. For many, use classes."
-        )
+    for number, edit in enumerate(recipe.edits, 1):
+        if len(photos) > 1 and not edit.is_general:
+            raise ScenebrushError(
+                f"Edit {number} ({edit.title()}) picks an object or has strokes, so it fits only its own "
+                "photo. For many photos, switch it off or apply it to the whole class, and save the recipe."
+            )
     if model:
         _check_known(recipe, model.classes, "the model")
     for edit in recipe.edits:

@@ -149,6 +149,10 @@ class Edit(Checked):
         moved = [values[each.name] != each.neutral for each in sliders if each.neutral is not None]
         return self.enabled and (any(moved) or not moved)
 
+    @property
+    def is_general(self) -> bool:
+        return not (self.enabled and (self.target.point or self.target.strokes))
+
     def with_setting(self, name: str, value: float) -> Self:
         return self.changed(settings=self.settings | {name: value})
 
@@ -165,7 +169,7 @@ class Recipe(Checked):
     @property
     def is_general(self) -> bool:
         """Whether it names only classes, and so suits any photo."""
-        return not any(edit.target.point or edit.target.strokes for edit in self.edits if edit.enabled)
+        return all(edit.is_general for edit in self.edits)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
@@ -181,7 +185,9 @@ class Recipe(Checked):
             if isinstance(fields.get("format"), int) and fields["format"] > FORMAT:
                 raise ScenebrushError("a newer Scenebrush wrote it. Upgrade to open it.")
             recipe = cls.model_validate(fields)
-        except (ValueError, ScenebrushError) as error:
+        except ValueError as error:
+            raise ScenebrushError(f"Cannot use {path} as a recipe: it is not JSON ({error}).") from None
+        except ScenebrushError as error:
             raise ScenebrushError(f"Cannot use {path} as a recipe: {error}") from None
         return recipe._with_photos_in(path.parent)
 

@@ -21,6 +21,7 @@ from scenebrush.edits.light import Space, averaged
 from scenebrush.edits.mattes import Matte, matte_for, matte_key
 from scenebrush.edits.recipe import Edit, Recipe, Target
 from scenebrush.edits.scene import Scene
+from scenebrush.edits.selection import touch_up
 from scenebrush.edits.softening import soft_region
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import Photo
@@ -147,9 +148,12 @@ class Renderer:
         )
 
     def _finds(self, scene: Scene, edit: Edit) -> bool:
-        target = edit.target
-        painted = any(stroke.kind == "add" for stroke in target.strokes)
-        return painted or self._keep((scene, "found", target), lambda: bool(scene.region(target).any()))
+        def finds() -> bool:
+            area = scene.region(edit.target).view(np.uint8)
+            touch_up(area, [stroke for stroke in edit.target.strokes if stroke.kind == "add"], 1)
+            return bool(area.any())
+
+        return self._keep((scene, "found", edit.target), finds)
 
     def _matte(self, scene: Scene, edit: Edit) -> Matte | None:
         if not self._finds(scene, edit):

@@ -73,7 +73,9 @@ def edit(
     if count := len(report.written):
         typer.echo(f"Wrote {count} file{'s' * (count > 1)} to {output}")
     skipped = [
-        f"{photo}: class not found for {'; '.join(titles)}." for photo, titles in report.not_found.items()
+        f'{photo}: "{title}" was skipped, as its class or object was not found.'
+        for photo, titles in report.not_found.items()
+        for title in titles
     ]
     exit_if_any([*skipped, *report.problems])
 
