@@ -19,13 +19,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import PIL.Image
 from damage import damaged
+from PIL.ExifTags import IFD
+from PIL.ExifTags import Base as Tag
 
 import scenebrush
 from scenebrush import Dataset, Model, Photo, Project, Recipe, ScenebrushError
 from scenebrush.context import SearchModel, Tagger, read_points
-from scenebrush.edits import Renderer
+from scenebrush.edits import ExportOptions, Renderer, export
 from scenebrush.formats import FORMATS
+from scenebrush.images.xmp import exported_xmp
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 DATASET = Dataset.open(STORED / "project")
@@ -60,6 +64,24 @@ def use_project(path):
         project.load(photo, LABELS.shape)
 
 
+def use_photo(path):
+    photo = scenebrush.read_photo(path)
+    renderer = Renderer(photo, np.zeros(photo.pixels.shape[:2], np.uint8), DATASET.classes)
+    with TemporaryDirectory() as folder:
+        for name in ("a.png", "a.tif"):
+            export(renderer, Recipe(), Path(folder, name), options=ExportOptions(keep_location=True))
+
+
+def write_photo_with_metadata(path):
+    exif = PIL.Image.Exif()
+    exif.update({Tag.Orientation: 6, Tag.Artist: "Zoë".encode(), Tag.XResolution: 72.0, Tag.Rating: 3})
+    exif[IFD.Exif] = {Tag.FNumber: 2.8, Tag.ExposureBiasValue: -0.5, Tag.UserComment: b"abcdefgh"}
+    exif[IFD.GPSInfo] = {1: "N", 2: (48.0, 51.0, 22.0)}
+    xmp = exported_xmp(None, {116: ["Zoë"]}, location=False)
+    PIL.Image.new("RGB", (4, 2)).save(path, exif=exif.tobytes(), xmp=xmp)
+    return path
+
+
 def use_import(path):
     """What an import leaves is a dataset that opens."""
     with TemporaryDirectory() as folder:
@@ -89,6 +111,8 @@ def samples(folder):
         "search": (use_search, stored / "ball.search"),
         "recipe": (use_recipe, stored / "recipe.json"),
         "points": (partial(read_points, dataset=DATASET), folder / "points.csv"),
+        "jpeg": (use_photo, write_photo_with_metadata(folder / "a.jpg")),
+        "tiff": (use_photo, write_photo_with_metadata(folder / "a.tif")),
         "project": (use_project, stored / "project"),
         "coco-polygons": (use_import, shapes / "coco"),
         "labelme-shapes": (use_import, shapes / "labelme"),

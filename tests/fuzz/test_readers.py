@@ -9,4 +9,4 @@ import pytest
 def test_damaged_files_work_or_get_a_clear_error():
     command = [sys.executable, Path(__file__).with_name("fuzz.py"), "--rounds", "25"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert result.stdout == "0 faults in 375 files\n", result.stderr
+    assert result.stdout == "0 faults in 425 files\n", result.stderr

@@ -33,7 +33,9 @@ _UPRIGHTING = {
 }
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # Pillow's limit is lower than ours, which check_size applies.
-warnings.filterwarnings("ignore", "(Possibly c|C)orrupt EXIF|Truncated File Read", module="PIL")
+warnings.filterwarnings(
+    "ignore", "(Possibly c|C)orrupt EXIF|Truncated File Read|Metadata Warning|Tag data", module="PIL"
+)
 
 
 def check_size(name: object, height: int, width: int) -> None:
@@ -52,8 +54,10 @@ def decoding(path: Path, limited: bool = True) -> Iterator[BinaryIO]:
             raise ScenebrushError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB a file.")
         with path.open("rb") as file:
             yield file
-    except (ScenebrushError, MemoryError):
+    except ScenebrushError:
         raise
+    except MemoryError as error:
+        raise ScenebrushError(f"Cannot read {path}: it is too large for the memory that is free.") from error
     except PIL.UnidentifiedImageError as error:
         raise ScenebrushError(f"Cannot read {path}: it is damaged, or not a known kind of image.") from error
     except Exception as error:  # Decoders raise anything from OSError to SyntaxError for a damaged file.
