@@ -19,6 +19,8 @@ _WRONG_CLASS = 2.0  # added to a patch's squared difference
 _OTHER_ROW = 6.0  # Things higher up in a photo are farther away, and their texture is finer.
 _OTHER_COLUMN = 2.5
 _REUSE = 0.2
+_ANCHOR = 0.6  # How far each estimate is drawn back to the first guess, lest it drift to another surface,
+_BROAD = 8.0  # in what is broader than this many pixels of the finest level.
 _KNOWN = 4.0  # A real pixel counts this much more than an estimated one,
 _RIM_VOTE = 20.0  # and so does the vote of a patch that is mostly real.
 
@@ -43,6 +45,7 @@ def search(level: Level, index: int, coarser: Ints) -> Ints:
     known = cv2.blur((~level.hole).astype(np.float32), (_SIDE, _SIDE))[ys, xs]
     trust = (1.3 ** -np.minimum(depth, 12) * (1 + _RIM_VOTE * known**2)).astype(np.float32)
     weights = np.repeat(np.where(hole, np.float32(1), np.float32(_KNOWN)), FEATURES)
+    guessed = padded.copy()
     _vote(padded, hole, offsets, ys, xs, trust * inherited)
     costs, sweeps = np.empty(len(ys), np.float32), count()
     for _ in range(_ROUNDS[min(index, len(_ROUNDS) - 1)]):
@@ -52,6 +55,8 @@ def search(level: Level, index: int, coarser: Ints) -> Ints:
             _improve(padded, weights, offsets, ys, xs, *guides, costs, next(sweeps))
         likeness = 1 / (1 + costs / (1 + (_KNOWN - 1) * known) / (np.median(costs) + np.float32(1e-6))) ** 2
         _vote(padded, hole, offsets, ys, xs, (trust * likeness).astype(np.float32))
+        drift = cv2.GaussianBlur(padded - guessed, (0, 0), _BROAD / 2**index + 0.5)
+        padded[hole] -= _ANCHOR * drift[hole]
     level.features[level.hole] = padded[RADIUS:-RADIUS, RADIUS:-RADIUS][level.hole]
     return offsets
 
