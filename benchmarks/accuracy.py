@@ -21,7 +21,7 @@ def rows(train: Path, test: Path, presets: list[str], model: Path) -> Iterator[l
     confusion, forest_labelling = judge(forest.label, Dataset.open(test))
     yield ["Forest", scores(confusion), f"{forest_training:.1f} s", "", f"{1000 * forest_labelling:.0f} ms"]
     for preset in presets:
-        run = run_scenebrush("train", train, "-o", model, "--preset", preset)
+        run = run_scenebrush("train", train, "-o", model, "--preset", *preset.split())
         confusion, labelling = judge(Model.load(model).label, Dataset.open(test))
         yield [
             f"`{preset}`",
@@ -39,7 +39,8 @@ def main() -> None:
         for preset in ("quick", "paper"):  # fills numba's cache
             run_scenebrush("train", SAMPLES, "-o", model, "--preset", preset)
         print("MSRC-21, train to test")
-        table(TITLES, rows(data / "msrc21/train", data / "msrc21/test", ["paper", "quick", "default"], model))
+        presets = ["paper", "paper --separable", "quick", "quick --separable", "default"]
+        table(TITLES, rows(data / "msrc21/train", data / "msrc21/test", presets, model))
         print("\nCamVid, train to val")
         table(TITLES, rows(data / "camvid/train", data / "camvid/val", ["quick", "default"], model))
         evaluation = scenebrush.evaluate(Model.load(model), Dataset.open(data / "camvid/val"))

@@ -1,5 +1,9 @@
 """The errors that are meant for users."""
 
+import sys
+
+PIP_INSTALL = f'"{sys.executable}" -m pip install'
+
 
 class ScenebrushError(Exception):
     """Bad input. The message names the file or value and says what to do."""
@@ -11,6 +15,5 @@ class Cancelled(Exception):
 
 def missing_extra(what: str, extra: str) -> ScenebrushError:
     """`what` needs an optional part that is not installed."""
-    return ScenebrushError(
-        f'{what} needs the "{extra}" extra. In a clone of Scenebrush, run: pip install ".[{extra}]"'
-    )
+    command = f'{PIP_INSTALL} "scenebrush[{extra}]"'
+    return ScenebrushError(f'{what} needs the "{extra}" extra. Run this, then start again:\n{command}')

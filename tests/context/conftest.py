@@ -3,7 +3,6 @@ import PIL.Image
 import pytest
 
 from scenebrush.context import tagged_photos, train_tagger
-from scenebrush_labeler.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -39,15 +38,3 @@ def tagged_folder(write_views, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tagger(tagged_folder):
     return train_tagger(tagged_photos(tagged_folder))[0]
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        return stop.value.code, *capsys.readouterr()
-
-    return run

@@ -232,3 +232,20 @@ def test_separable_filters_find_the_classes_from_rows_and_columns(preset, scenes
     plain = np.abs(odds).max(axis=2) < 9  # clear of the floor on probabilities
     corners = plain[1:, 1:] & plain[:-1, 1:] & plain[1:, :-1] & plain[:-1, :-1]
     assert np.abs(np.diff(np.diff(odds, axis=0), axis=1)[corners]).max() < 1e-3
+
+
+@pytest.mark.parametrize(
+    "learn", [lambda dataset: Learner().update(dataset), lambda dataset: train(dataset, "quick")]
+)
+def test_a_few_strokes_teach_what_is_under_them_not_where_they_are(learn, tmp_path):
+    rng, (y, x) = np.random.default_rng(0), np.indices((240, 320))
+    spots = np.any([np.hypot(y - 120, x - centre) < 12 for centre in (30, 160, 290)], axis=0)
+    photo = np.where(spots[..., None], (110, 70, 40), (90, 130, 50)) + rng.normal(0, 8, (240, 320, 1))
+    PIL.Image.fromarray(photo.astype(np.uint8)).save(tmp_path / "field.png")
+    scenebrush.ClassList.named(["grass", "cow"]).write(tmp_path / "classes.txt")
+    dataset, strokes = Dataset.open(tmp_path), blank_mask(photo.shape)
+    strokes[80:86, 100:220] = strokes[170:176, 100:220] = 0
+    strokes[117:123, 22:38] = strokes[117:123, 282:298] = 1
+    dataset.write_mask(dataset.photos[0], strokes)
+    cows = learn(dataset).label(photo.astype(np.uint8)) == 1
+    assert cows[120, 160] and (cows & spots).sum() / (cows | spots).sum() > 0.35

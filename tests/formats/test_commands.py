@@ -8,18 +8,7 @@ import pytest
 import scenebrush
 from scenebrush.formats import FORMATS
 from scenebrush.projects import Project, Review
-from scenebrush_labeler.cli import main
 from scenebrush_labeler.cli.import_labels import FormatName
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stopped:
-            main([str(each) for each in arguments])
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
 
 
 def begin_work(root, name, shape):

@@ -45,3 +45,16 @@ def test_learning_goes_on_from_a_model_of_format_1(first):
     model = Learner(Model.load(project.store / "current.model")).update(project.dataset)
     labels = model.label(read_image(first / "project/images/a.png"))
     assert (labels == np.load(first / "expected.npz")["a"]).mean() > 0.95
+
+
+@pytest.mark.parametrize("name", ["separable", pytest.param("pretrained", marks=pytest.mark.extra)])
+def test_a_model_of_format_2_gives_the_probabilities_that_it_gave(name):
+    """Networks round differently on other processors, hence the wider margin."""
+    model, margin = Model.load(STORED / f"format-2/{name}.model"), 2e-4
+    if model.features == "pretrained":
+        pytest.importorskip("transformers")
+        margin = 0.01
+    found = resize_scores(
+        np.exp(model.scores(read_image(STORED / "format-1/project/images/c.png"))), (18, 24)
+    )
+    assert np.abs(found - np.load(STORED / "format-2/probabilities.npz")[name]).mean() < margin

@@ -33,7 +33,7 @@ Labeller = Callable[[Path, Photo], Labelled]
 
 
 def by_model(model: scenebrush.Model) -> Labeller:
-    return lambda path, photo: Labelled(model.label(photo.image()), model.classes)
+    return lambda path, photo: Labelled(model.label(photo.image(), keep=False), model.classes)
 
 
 def by_mask(mask: Path, classes: ClassList | None = None) -> Labeller:

@@ -115,7 +115,7 @@ def compare(model: Model, dataset: Dataset, photo: Path) -> tuple[Image, Mask, M
     image, truth = read_image(photo), dataset.read_mask(photo)
     if truth is None:
         raise ScenebrushError(f"The mask of {photo} is gone.")
-    return image, truth, dataset.classes.ids_of(model.classes)[model.label(image)]
+    return image, truth, dataset.classes.ids_of(model.classes)[model.label(image, keep=False)]
 
 
 def _measured(share: float) -> float | None:

@@ -69,7 +69,7 @@ def write_report(model: Model, dataset: Dataset, evaluation: Evaluation, path: P
 def _photo_row(model: Model, dataset: Dataset, photo: Path, accuracy: float) -> str:
     image, truth, labels = compare(model, dataset, photo)
     small = resize_image(image, size_within(_PICTURE_PIXELS, image.shape))
-    doubt = (255 * entropy_of(np.exp(model.scores(image)))).astype(np.uint8)
+    doubt = (255 * entropy_of(np.exp(model.scores(image, keep=False)))).astype(np.uint8)
 
     def overlay(mask: Mask) -> Image:
         mask = resize_mask(mask, size_of(small))

@@ -39,5 +39,5 @@ def _open(file: BinaryIO) -> Any:
     try:
         import rawpy
     except ImportError:
-        raise ImportError('camera RAW needs an extra; run pip install "scenebrush[raw]"') from None
+        raise ImportError(missing_extra("camera RAW", "raw")) from None
     return rawpy.imread(file)

@@ -41,7 +41,7 @@ def uncertainties(model: Model, photos: Sequence[Path], progress: Progress = sil
             image = read_preview(photo, round(2 * model.pixels**0.5))
         except ScenebrushError:
             return None
-        return float(entropy_of(np.exp(model.scores(image))).mean())
+        return float(entropy_of(np.exp(model.scores(image, keep=False))).mean())
 
     doubts = counted(imap(doubt, photos), "Comparing photos", len(photos), progress)
     return {photo: value for value, photo in zip(doubts, photos, strict=True) if value is not None}

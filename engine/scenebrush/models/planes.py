@@ -15,11 +15,12 @@ from scenebrush.textons.descriptors import ORIENTATIONS, STRIDE, Appearance, blu
 from scenebrush.textons.dictionary import TextonMaps
 from scenebrush.textons.histograms import own_shares
 
+PLACE_NAMES = ("low in the photo", "far from the middle")
 _RAW_NAMES = [
     *("lightness", "red", "yellow", "red for its light", "yellow for its light"),
     *("upright edges", "rising edges", "level edges", "falling edges", "any edges"),
     *("upright lines", "level lines", "light specks", "light spots", "light blobs"),
-    *("low in the photo", "far from the middle"),
+    *PLACE_NAMES,
 ]
 _OWN_WINDOWS = {
     "own texton nearby": (-1, -1, 2, 2),

@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scenebrush.errors import Cancelled, ScenebrushError
+from scenebrush.errors import PIP_INSTALL, Cancelled, ScenebrushError, missing_extra
 from scenebrush.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 
 FOLDER_VARIABLE = "SCENEBRUSH_NETWORKS"
 MISSING_EXTRA = (
-    'Pretrained networks need an extra; run pip install "scenebrush[pretrained]". With no NVIDIA card, first '
-    "run pip install torch --index-url https://download.pytorch.org/whl/cpu, which is gigabytes smaller."
+    f"{missing_extra('A pretrained network', 'pretrained')}\n"
+    "On Linux with no NVIDIA card, run this before it to download gigabytes less:\n"
+    f"{PIP_INSTALL} torch --index-url https://download.pytorch.org/whl/cpu"
 )
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 _MEAN, _DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)  # ImageNet's, as both were trained

@@ -15,6 +15,7 @@ from scenebrush.boosting.filters import (
     to_bins,
 )
 from scenebrush.boosting.trees import Trees
+from scenebrush.models.planes import PLACE_NAMES
 from scenebrush.parallel import each, imap
 from scenebrush.training.examples import choose_examples, choose_lines
 from scenebrush.training.presets import Preset
@@ -96,13 +97,12 @@ class TreeFit:
     def _draw_pool(self, tick: Callable[[], None]) -> Pool:
         preset, examples = self._preset, self._examples
         layout = preset.layout
+        names = layout.names(preset.textons, [""] * examples.targets.shape[1])
+        usable = np.flatnonzero([preset.positional or name not in PLACE_NAMES for name in names])
         filters = random_filters(
-            preset.pool,
-            len(layout.names(preset.textons, [""] * examples.targets.shape[1])),
-            preset.reach // layout.cell,
-            layout.kind != "textons",
-            self._rng,
+            preset.pool, len(usable), preset.reach // layout.cell, layout.kind != "textons", self._rng
         )
+        filters[:, 0] = usable[filters[:, 0]]
         if self._axis is not None:
             filters = spanning(filters, self._axis)
 

@@ -81,7 +81,9 @@ class Learner:
         viewed = counted(imap(self._views, self._kept.values()), "Finding textons", len(masks), progress)
         views = [replace(view, mask=mask) for own, mask in zip(viewed, masks, strict=True) for view in own]
         locations = np.sum([location_counts(mask, len(classes)) for mask in masks], axis=0)
-        preset = replace(self._preset.for_photos(len(masks)), textons=len(self._dictionaries[0]))
+        labelled = areas.sum() / self._pixels + bool(self._prior)  # which speaks for the unpainted pixels
+        preset = self._preset.for_data(len(masks), labelled)
+        preset = replace(preset, textons=len(self._dictionaries[0]))
         forest = Forest(classes, areas, locations, preset)
         member = forest.fit_member(views, np.random.default_rng(0), progress)
         return replace(forest.model([member], self._pixels, self._dictionaries, self._prior), live=True)

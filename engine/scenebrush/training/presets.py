@@ -39,6 +39,8 @@ class Preset:
     """Unless tuned, the weights of the vote's near windows and its windows on the scene, or else of the
     head; then of the trees."""
     crf: CrfWeights
+    positional: bool = True
+    """Whether the trees may ask where in the photo a pixel is."""
     rarity: float = 0.5
     """A class's examples weigh its frequency to the minus this."""
     tuned: bool = True
@@ -60,7 +62,7 @@ class Preset:
         """With pretrained features a head takes the vote's place, and the trees refine what it believes."""
         if features not in get_args(Features):
             raise ScenebrushError(f'There are no features "{features}". Choose from: textons, pretrained.')
-        if features == "textons" or self.head_steps:
+        if features == "textons" or (self.head_steps and not self.separable):
             return self
         if self.separable or not self.vote_examples:
             raise ScenebrushError(
@@ -82,15 +84,17 @@ class Preset:
             crf=replace(self.crf, contrast=2, bias=0.2, location=0),
         )
 
-    def for_photos(self, photos: int) -> "Preset":
-        """A head that has seen few photos spills over borders, so the photo's edges must count for more.
-
-        A few held-out photos, being like the rest, do not show that, and would tune it away.
-        """
-        if not self.head_steps:
-            return self
-        contrast = min(max(300 / photos, self.crf.contrast), 12)
-        return replace(self, crf=replace(self.crf, contrast=contrast), crf_tuned=photos >= 40)
+    def for_data(self, photos: int, labelled: float) -> "Preset":
+        """Suited to little data. `labelled` is the area of all labels together, in photos."""
+        if self.head_steps:
+            # A head that has seen few photos spills over borders, so the photo's edges must count for more.
+            # A few held-out photos, being like the rest, do not show that, and would tune it away.
+            contrast = min(max(300 / photos, self.crf.contrast), 12)
+            return replace(self, crf=replace(self.crf, contrast=contrast), crf_tuned=photos >= 40)
+        if self.vote_examples and labelled < 0.5:
+            # Any place or far neighbour would explain a few strokes, so go by what is under them.
+            return replace(self, reach=2, positional=False, mixture=(0.15, 0.05, 0.5))
+        return self
 
     def separated(self) -> "Preset":
         return replace(self, separable=True, tuned=False)

@@ -43,13 +43,13 @@ def train(
     preset = (preset.separated() if separable else preset).using(features)
     if seed < 0:
         raise ScenebrushError(f"The seed must be 0 or more, not {seed}.")
+    if preset.features == "pretrained" and scheduler is None:
+        DINO.load(progress)
     classes, sources = gather([_absolute(dataset) for dataset in opened] if scheduler else opened)
     found = survey(sources, len(classes), preset.finest, progress)
     if found is None:
         raise nothing_painted(opened)
-    if preset.features == "pretrained" and scheduler is None:
-        DINO.load(progress)
-    preset = preset.for_photos(len(found.sources))
+    preset = preset.for_data(len(found.sources), found.areas.sum() / SCALES[0])
     parts = forest_parts(found.areas, max(preset.member_photos * SCALES[0] // found.pixels, 1))
     first, *rest = [
         (part, np.random.default_rng((seed, number) if number else seed)) for number, part in enumerate(parts)
