@@ -77,10 +77,11 @@ class RandomUser(Driver):
     def __init__(self, folder: Path, errors: Path) -> None:
         self.longest_stall, self.compared = (0.0, ""), 0
         self.recent: deque[str] = deque(["start"], maxlen=30)
-        self._errors = errors
+        self._errors, self._other = errors, folder
         self._shown: dict[Path, dict[str, object]] = {}
         self._keys: list[str] = []
         self._tick: float | None = None
+        (folder / "classes.txt").write_text("only\n")
         super().__init__(folder)
         self._clock = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._ticked)
@@ -88,14 +89,14 @@ class RandomUser(Driver):
 
     def run(self, folder: Path, seed: int, steps: int) -> None:
         self.dice, self._folder = random.Random(seed), folder
-        self.window.open(folder)
-        self.wait(lambda: self.session.project.source != folder or self.session.corrector.warming_up)
+        self._open(folder)
+        self.wait(lambda: self.session.corrector.warming_up)
         actions: dict[Callable[[], object], float] = {
             partial(self.command, names.split()): weight for names, weight in COMMANDS.items()
         }
         actions |= {self.drag_about: 28, self.choose_class: 5, self.use_menu: 6, self.move_slider: 5}
         actions |= {self.use_list: 2, self.press_key: 1, self.use_strip: 2, self.tag: 1}
-        actions |= {self.change_class: 1, self.catch_up: 4, self.reopen: 0.3, self.open_again: 0.2}
+        actions |= {self.change_class: 1, self.catch_up: 4, self.reopen: 0.3, self.open_again: 0.4}
         for action in self.dice.choices(list(actions), list(actions.values()), k=steps):
             self.recent.append(getattr(action, "__name__", "command"))
             action()
@@ -221,12 +222,10 @@ class RandomUser(Driver):
                 raise AssertionError("The labels on screen contradict the truth.")
 
     def open_again(self) -> None:
-        """File > Open recent, for the project that is open."""
-        project = self.session.project
-        self.window.open(self._folder)
-        self.wait(lambda: self.session.library.loader.jobs)
-        if self.session.project is project:
-            raise AssertionError(f"The project did not open again: {self.window.notice.label.text()}")
+        """File > Open recent, perhaps by way of a project with other classes."""
+        if self.dice.random() < 0.5:
+            self._open(self._other)
+        self._open(self._folder)
 
     def reopen(self) -> None:
         """Close the window with no warning, and compare all that a new one shows."""
@@ -247,6 +246,13 @@ class RandomUser(Driver):
             if not np.array_equal(truth, library.photo.work.evidence.truth()):
                 raise AssertionError(f"The mask of {library.photo.path.name} is not its truth.")
 
+    def _open(self, folder: Path) -> None:
+        project = self.session.project
+        self.window.open(folder)
+        self.wait(lambda: self.session.library.loader.jobs)
+        if self.session.project is project:
+            raise AssertionError(f"{folder.name} did not open: {self.window.notice.label.text()}")
+
     def _settings(self) -> dict[str, object]:
         project = self.session.project
         names = ("kinds", "merged", "flagged", "tags", "suggested_tags", "sequence")
@@ -264,6 +270,8 @@ class RandomUser(Driver):
             require_same(photo.path.name, self._shown[photo.path], contents(photo))
 
     def _forget_if_renumbered(self) -> None:
+        if self.session.project.source == self._other:
+            return
         keys, self._keys = self._keys, [each.key for each in self.session.classes]
         if keys != self._keys or self.session.class_editor.undone:
             self._shown.clear()

@@ -16,7 +16,7 @@ from scenebrush_labeler.actions.table import action_table
 from scenebrush_labeler.canvas.canvas import Canvas
 from scenebrush_labeler.canvas.controls import Controls
 from scenebrush_labeler.commands import Commands
-from scenebrush_labeler.dialogs import files, videos
+from scenebrush_labeler.dialogs import files, openers, videos
 from scenebrush_labeler.dialogs.busy import BusyDialog
 from scenebrush_labeler.dialogs.region_menu import RegionMenu
 from scenebrush_labeler.locations import writable_samples
@@ -50,6 +50,10 @@ LABEL_FILES = (".zip", ".json", ".yaml")
 HINT = (
     "Choose a class on the right and click what should have it, or paint a few strokes with B. The model "
     "labels the rest. Enter accepts the photo and goes on. To change the photo itself, choose Edit photo."
+)
+SEARCH_HINT = (
+    "Yellow is where the current class is likeliest, also beyond the frame, as learned from your masks. "
+    "View > Where to look for this class turns it off."
 )
 
 
@@ -95,7 +99,7 @@ class MainWindow(QMainWindow):
     def open(self, path: Path, remark: str = "") -> None:
         """Open a photo, video or folder in the background. If that fails, the open project stays."""
         if path.is_file() and path.suffix.lower() in LABEL_FILES:
-            files.import_labels(self, path)
+            openers.import_labels(self, path)
         elif is_video(path):
             QTimer.singleShot(0, self, partial(videos.open_video, self, path))  # after a drop, or the launch
         elif self._finish():
@@ -182,13 +186,17 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         session, library = self.session, self.session.library
-        Controls(self.canvas, session, self.toolbox).hovered.connect(self.status.show_pixel)
+        controls = Controls(self.canvas, session, self.toolbox)
+        controls.hovered.connect(self.status.show_pixel)
+        controls.escaped.connect(self.hint.hide)
+        controls.escaped.connect(self.notice.hide)
+        session.project_changed.connect(self.notice.hide)
         self.canvas.view_changed.connect(lambda: self.status.show_zoom(self.canvas.viewport.scale))
         self.advisor.doubt_found.connect(self.canvas.show_doubt)
         self.recent.aboutToShow.connect(self._list_recent)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._repaint_theme)
         self.search.changed.connect(lambda: self.canvas.show_search_map(self.search.map))
-        self.search.toggled.connect(lambda: self.canvas.fit(SEARCH_ROOM if self.search.on else 1))
+        self.search.toggled.connect(self._show_search)
         session.selection.menu_wanted.connect(self._open_region_menu)
         session.editing.mode_changed.connect(self._show_mode)
         session.pretrained.switched.connect(lambda on: self.preferences.setValue("pretrained", "on" * on))
@@ -237,7 +245,7 @@ class MainWindow(QMainWindow):
         def found(title: str) -> None:
             if title and project is self.session.project:
                 text = f"{folder.name} has labels in another format: {title}."
-                self.notice.tell(text, "Import them…", partial(files.import_labels, self, folder))
+                self.notice.tell(text, "Import them…", partial(openers.import_labels, self, folder))
 
         def look(_: None) -> None:
             self.session.workers.assistant.submit(Assistant.foreign_format, folder, done=found)
@@ -275,6 +283,13 @@ class MainWindow(QMainWindow):
         self._toolbars[not on].hide()
         self._toolbars[on].show()
         self.hint.hide()
+
+    def _show_search(self) -> None:
+        self.canvas.fit(SEARCH_ROOM if self.search.on else 1)
+        if self.search.on:
+            self.hint.tell(SEARCH_HINT)
+        else:
+            self.hint.hide()
 
     def _open_region_menu(self, x: int, y: int) -> None:
         self.region_menu.open_at(

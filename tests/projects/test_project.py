@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import PIL.Image
@@ -10,6 +11,7 @@ import pytest
 from scenebrush import Box, Click, ScenebrushError
 from scenebrush.datasets import Dataset
 from scenebrush.projects import Project, Review, fingerprint
+from scenebrush.projects.work import read_work
 
 SHAPE = (20, 40)
 
@@ -148,6 +150,15 @@ def test_a_damaged_file_is_named_and_kept(folder, name, share):
     with pytest.raises(ScenebrushError, match=f"{path.name} is damaged"):
         Project.open(folder).load(folder / "a.jpg", SHAPE)
     assert contents(folder) == before
+
+
+@pytest.mark.parametrize(("side", "padding"), [(10**6, 0), (-4, 0), (4, 1 << 26)])
+def test_a_work_file_that_claims_too_much_is_refused(tmp_path, side, padding):
+    header = {"format": 2, "height": side, "width": side, "review": "done", "clicks": []}
+    with ZipFile(tmp_path / "a.work", "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("work.json", json.dumps(header) + " " * padding)
+    with pytest.raises(ScenebrushError, match="damaged"):
+        read_work(tmp_path / "a.work", None, 2)
 
 
 def test_a_newer_format_is_refused(folder):

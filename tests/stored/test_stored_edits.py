@@ -1,55 +1,61 @@
-"""A recipe and context models as a release wrote them. They are never made again."""
+"""A project of format 2, with edits, tags and a merged class. It is never made again."""
 
+import json
+import shutil
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
 
-from scenebrush import Project, Recipe, read_image, read_photo
-from scenebrush.context import SearchModel, Tagger, read_small
-from scenebrush.edits import Renderer
+from scenebrush import Click, Project
+from scenebrush.projects import Review, with_present_classes
 
-FIRST = Path(__file__).with_name("format-1")
-EDITED = dict(np.load(FIRST / "edited.npz"))
-
-
-@pytest.fixture(scope="module")
-def renderer():
-    project = Project.open(FIRST / "project")
-    photo, labels = read_photo(FIRST / "project/images/a.png"), np.load(FIRST / "expected.npz")["a"]
-    return Renderer(photo, labels, project.classes, project.kinds)
+STORED = Path(__file__).parent
+SHAPE = (24, 32)
 
 
-def test_a_recipe_of_format_1_opens_whole(renderer):
-    recipe = Recipe.load(FIRST / "recipe.json")
-    assert [edit.effect for edit in recipe.edits if edit.enabled] == list(EDITED)
-    assert [edit.effect for edit in recipe.edits if not edit.enabled] == ["exposure"]
-    assert not renderer.missing(recipe)
-    assert Recipe.parse(recipe.to_bytes(), Path("elsewhere.json")) == recipe
+def copy_of(name, tmp_path):
+    return shutil.copytree(STORED / name / "project", tmp_path / "project")
 
 
-@pytest.mark.parametrize("effect", EDITED)
-def test_an_edit_of_format_1_does_what_it_did(effect, renderer):
-    """Borders and fillings may improve, so the result need only be far nearer to the old than to no edit."""
-    edit = next(edit for edit in Recipe.load(FIRST / "recipe.json").edits if edit.effect == effect)
-    result, expected = renderer.render(Recipe(edits=[edit])).image(), EDITED[effect].astype(int)
-    tolerance = 0.7 if effect == "erase" else 0.25
-    assert np.abs(result - expected).mean() < tolerance * np.abs(renderer.photo.image() - expected).mean()
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_a_project_of_format_2_opens_whole(tmp_path, saved_again):
+    project = Project.open(copy_of("format-2", tmp_path))
+    photo = project.source / "a.png"
+    if saved_again:
+        project.lock()
+        project.save(photo, project.load(photo, SHAPE))
+        project.unlock()
+        project = Project.open(project.source)
+    assert project.classes.names == ["sky", "lawn"] and project.kinds == {
+        project.classes[1].key: "vegetation"
+    }
+    assert project.tags == {"a.png": "garden", "b.png": "海辺"} and project.suggested_tags == {
+        "c.png": "garden"
+    }
+    assert project.sequence and project.reviews() == {photo: Review.IN_PROGRESS}
+    work = project.load(photo, SHAPE)
+    assert np.array_equal(work.labels, np.indices(SHAPE)[0] >= 12) and work.evidence.clicks == [
+        Click(28, 20, 1)
+    ]
+    assert [edit.target.classes for edit in work.recipe.edits] == [("sky",), ("bush",), ("sky",)]
+    darker, erased, blurred = with_present_classes(work.recipe, project).edits
+    assert (darker.effect, darker.values, darker.feather) == ("exposure", {"stops": -1.5}, 10)
+    assert (erased.effect, erased.enabled, erased.target.classes) == ("erase", False, ("lawn",))
+    assert erased.target.point == (28, 20) and erased.target.strokes[0].points == ((24, 12), (24, 23))
+    assert (erased.target.strokes[0].kind, erased.target.strokes[0].radius) == ("split", 1.5)
+    assert blurred.effect == "blur" and blurred.target.inverted
 
 
-def test_a_tagger_of_format_1_keeps_its_meaning(request):
-    """Made from two sample photos. Fails if descriptions change under the models that users have stored."""
-    stored = Tagger.load(FIRST / "places.tagger")
-    for tag, example in zip(stored.tags, stored.examples, strict=True):
-        description = stored.describer.describe(
-            read_small(request.config.rootpath / f"sample_data/images/{tag}.jpg")
-        )
-        assert np.linalg.norm(np.float32(description) - example) < 0.2
-        assert stored.best(stored.chances([description]))[0][0] == tag
-
-
-def test_a_search_model_of_format_1_gives_the_map_that_it_gave():
-    stored = SearchModel.load(FIRST / "ball.search")
-    chances = stored.search(read_image(FIRST / "project/images/c.png")).chances
-    assert stored.name == "red ball"
-    assert np.abs(chances - np.load(FIRST / "ball-chances.npy")).sum() < 0.02
+def test_what_is_saved_is_refused_by_a_reader_of_format_1(tmp_path):
+    """That reader would drop a recipe when it saved the photo again."""
+    project = Project.open(copy_of("format-1", tmp_path))
+    photo = project.source / "images/a.png"
+    project.lock()
+    project.save(photo, project.load(photo, (36, 48)))
+    project.unlock()
+    with ZipFile(project.store / "photos/a.png.work") as archive:
+        records = (archive.read("work.json"), (project.store / "project.json").read_bytes())
+    assert all(json.loads(record)["format"] > 1 for record in records)
+    assert Project.open(project.source).flagged == {"c.png"}

@@ -166,8 +166,8 @@ def test_odd_photos_are_edited_even_if_the_darkroom_dies(user, tmp_path, size):
 
 
 def test_a_recipe_is_saved_loaded_and_applied_to_the_folder(editor, labelled, tmp_path, monkeypatch):
-    for name in ("getSaveFileName", "getOpenFileName"):
-        monkeypatch.setattr(QFileDialog, name, lambda *_: (str(tmp_path / "recipe.json"), ""))
+    for name, suffix in (("getSaveFileName", ""), ("getOpenFileName", ".json")):
+        monkeypatch.setattr(QFileDialog, name, lambda *_, suffix=suffix: (f"{tmp_path}/recipe{suffix}", ""))
     Dataset.open(labelled).write_mask(labelled / "c.png", np.zeros((80, 120), np.uint8))
     editor.choose(*COW, "All cow", "Exposure")
     editor.run("save_recipe")

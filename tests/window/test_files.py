@@ -1,6 +1,7 @@
 """What the window does to the user's files, also when things go wrong."""
 
 import errno
+import threading
 
 import numpy as np
 import PIL.Image
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from scenebrush import Dataset, Project
 from scenebrush_labeler.locations import starter_classes
+from scenebrush_labeler.state.background import ignore
 
 
 def contents(folder):
@@ -177,3 +179,35 @@ def test_a_mask_that_another_program_changes_is_shown(paused, folder, touched):
     if touched:
         paused.undo()
         assert np.array_equal(paused.truth, ours)
+
+
+def test_the_open_project_opens_again_though_it_is_saved_meanwhile(paused, folder):
+    paused.run("flag")
+    paused.wait()
+    earlier = paused.session.project
+    has_read = threading.Event()
+    paused.window.open(folder)
+    paused.session.library.loader.run(has_read.set, ignore, ignore)
+    has_read.wait()
+    paused.run("flag")
+    paused.wait()
+    assert paused.session.project is not earlier and not paused.session.project.flagged
+    assert not paused.notice
+
+
+def test_a_project_with_fewer_classes_opens_whichever_is_chosen(paused, tmp_path, make_folder):
+    (make_folder(tmp_path / "other") / "classes.txt").write_text("only\n")
+    paused.key("3")
+    paused.window.open(tmp_path / "other")
+    paused.wait()
+    assert "“only”" in paused.window.status.hint.text()
+
+
+def test_a_click_that_was_put_away_before_it_spread_still_spreads(paused, monkeypatch):
+    monkeypatch.setattr("scenebrush_labeler.state.session.SPREAD_WAIT_MS", 0)
+    paused.click(85, 30, 2)
+    assert paused.session.photo.history.pending
+    paused.session.corrector.abandon()
+    paused.session.class_editor.recolour((200, 0, 0))
+    paused.wait()
+    assert not paused.session.photo.history.pending and (paused.labels[25:45, 75:95] == 2).all()

@@ -6,7 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from scenebrush import Dataset, Model, Project, read_mask
+from scenebrush.progress import silent
+from scenebrush_labeler.dialogs.label_all import LabelAllDialog
 from scenebrush_labeler.state.queue import Order
+from scenebrush_labeler.workers.trainer import held_out
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 TRUTH = np.zeros((80, 120), np.uint8)
@@ -102,11 +105,27 @@ def test_quality_is_measured_on_photos_that_were_held_out(user, folder):
     assert "Out of date" in panel.summary.text()
 
 
+@pytest.mark.parametrize("count", [8, 24])
+def test_photos_that_are_sorted_by_class_are_all_judged(write_scenes, tmp_path, count):
+    labels = iter(np.arange(count) // (count // 2))
+    dataset = write_scenes(tmp_path / "sorted", count, repaint=lambda mask: np.full_like(mask, next(labels)))
+    halves = held_out(dataset, dataset.photos, silent).reshape(2, -1)
+    assert halves.any(axis=1).all() and halves.mean() < 0.4
+
+
+def test_accepting_the_last_photo_goes_to_an_unfinished_one(paused, folder):
+    paused.session.library.select(2)
+    paused.wait()
+    paused.paint(0, (10, 10))
+    paused.key(Qt.Key.Key_Return)
+    paused.wait()
+    assert paused.session.photo.path.name == "a.png"
+
+
 def test_a_model_is_saved_loaded_elsewhere_and_labels_all_photos(taught, tmp_path, make_folder, monkeypatch):
     user, path = taught, tmp_path / "kept.model"
     for method in ("getSaveFileName", "getOpenFileName"):
         monkeypatch.setattr(QFileDialog, method, lambda *_: (str(path), ""))
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "out"))
     user.run("save_model")
     classes = Model.load(path).classes
     other = make_folder(tmp_path / "other")
@@ -116,9 +135,17 @@ def test_a_model_is_saved_loaded_elsewhere_and_labels_all_photos(taught, tmp_pat
     user.wait()
     assert user.session.classes.names == ["mine", *classes.names] and (user.labels == TRUTH + 1).mean() > 0.9
     user.run("label_all")
+    dialog = user.dialog(LabelAllDialog)
+    assert dialog.folder.path == tmp_path / "other-labels" and dialog.focusWidget() is dialog.folder
+    for place in (other, other / "sub", other / "masks", tmp_path / "out"):
+        assert dialog.isVisible()
+        dialog.folder.setText(str(place))
+        dialog.accept()
     user.wait()
     assert (read_mask(tmp_path / "out/c.png", classes) == TRUTH).mean() > 0.9
     assert "3 photos" in user.notice and not (other / "masks").exists()
+    user.key(Qt.Key.Key_Escape)
+    assert not user.notice
     path.write_bytes(b"not a model")
     user.run("load_model")
     assert "kept.model" in user.notice and Model.load(other / ".scenebrush/current.model")

@@ -42,17 +42,25 @@ def test_the_size_is_stated_and_nothing_is_fetched_unasked(paused, no_networks, 
 
 
 def test_a_project_opens_without_the_networks_that_its_model_needs(user, folder, no_networks, tmp_path):
-    Model.load(PRETRAINED_STARTER).save(folder / ".scenebrush/current.model")
+    for name in ("trained", "current"):
+        Model.load(PRETRAINED_STARTER).save(folder / f".scenebrush/{name}.model")
     user.start(folder)
     assert "DINOv2" in user.notice and ("Use pretrained networks" in user.notice or "pip" in user.notice)
     box_the_square(user)
+    user.paint_all_classes()
+    user.wait()
+    user.key("d")
+    user.wait()
+    assert [user.labels[y, x] for x, y in ((30, 15), (30, 65), (85, 30))] == [0, 1, 2]
+    assert Model.load(folder / ".scenebrush/trained.model").features == "pretrained"
     assert not (tmp_path / "networks").exists()
 
 
 @pytest.mark.extra
 def test_the_switch_prepares_photos_ahead_and_is_remembered(user, folder):
-    if not (networks.DINO.is_ready() and networks.SAM.is_ready()):
-        pytest.skip("the pretrained networks have not been downloaded")
+    pytest.importorskip("torch")
+    for network in (networks.DINO, networks.SAM):
+        network.fetch()
     (folder / "c.png").unlink()
     user.start(folder)
     user.run("pretrained")

@@ -72,6 +72,20 @@ def test_tags_are_suggested_filtered_and_kept(user, folder, monkeypatch):
     assert project.suggested_tags == {"b.png": "field", "c.png": "field", "e.png": "<b>fence"}
 
 
+def test_tags_are_undone_in_turn_with_changes_of_classes(paused, folder, monkeypatch):
+    for tag in ("field", "meadow"):
+        monkeypatch.setattr(QInputDialog, "getItem", lambda *_, tag=tag: (tag, True))
+        paused.run("tag")
+        paused.session.class_editor.add(tag)
+    steps = []
+    for command in ("undo", "undo", "undo", "undo", "redo"):
+        paused.run(command)
+        paused.wait()
+        project = Project.open(folder)
+        steps.append((project.tags.get("a.png"), len(project.classes)))
+    assert steps == [("meadow", 4), ("field", 4), ("field", 3), (None, 3), ("field", 3)]
+
+
 def test_the_search_map_follows_the_current_class(user, labelled):
     user.start(labelled)
     search, heights = user.window.search, []

@@ -2,7 +2,7 @@
 
 from scenebrush.projects.class_changes import ClassChange, change_classes, forget_changes, revert
 from scenebrush.projects.completing import predictor
-from scenebrush.projects.project import Project, data_folder
+from scenebrush.projects.project import Project, away_home, data_folder
 from scenebrush.projects.recipes import with_present_classes
 from scenebrush.projects.records import Kind
 from scenebrush.projects.stamps import fingerprint
@@ -17,6 +17,7 @@ __all__ = [
     "Project",
     "Review",
     "Work",
+    "away_home",
     "change_classes",
     "data_folder",
     "fingerprint",

@@ -60,7 +60,8 @@ def change_classes(
     forward, backward = classes.ids_of(project.classes), project.classes.ids_of(classes)
     for source, target in (merged or {}).items():
         forward[source] = forward[target]
-    chosen = {key: kind for key, kind in {**project.kinds, **(kinds or {})}.items() if kind}
+    every = {**project.kinds, **(kinds or {})}
+    chosen = {each.key: kind for each in classes if (kind := every.get(each.key))}
     return _apply(project, classes, chosen, forward, backward, None, progress)
 
 

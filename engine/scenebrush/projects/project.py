@@ -29,6 +29,11 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("scenebrush", appauthor=False)
 
 
+def away_home(source: Path) -> Path:
+    """Where the work on a single photo or a read-only folder is kept. `source` is resolved."""
+    return data_folder() / "projects" / f"{source.name[:40]}-{digest(os.fsencode(source))[:12]}"
+
+
 class Project:
     """Opening reads and never writes. Call `lock` before any method that saves."""
 
@@ -64,7 +69,7 @@ class Project:
     def open(cls, path: Path | str) -> Self:
         """Open a folder or one photo. A change of classes that was cut short is finished first."""
         source = Path(path).resolve()
-        away = data_folder() / "projects" / f"{source.name[:40]}-{digest(os.fsencode(source))[:12]}"
+        away = away_home(source)
         for home in filter(journal.is_pending, (source, away)):
             lock = lock_of(home)
             acquire(lock, source)
@@ -185,7 +190,9 @@ class Project:
     def load(self, photo: Path, shape: tuple[int, int]) -> Work:
         """The work on a photo of `shape`. The mask is the truth, so it wins wherever the two differ."""
         path = self.stored(self._work_name(photo))
-        work = read_work(path, shape, len(self.classes)) if path.exists() else Work.empty(shape)
+        if not path.exists():
+            return Work.of(self._read_truth(photo, shape))
+        work = read_work(path, shape, len(self.classes))
         work.adopt(self._read_truth(photo, shape))
         return work
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
+from lzma import LZMAError
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -18,6 +19,7 @@ from scenebrush.arrays import UNLABELLED, Box, Mask, blank_mask
 from scenebrush.atomic import atomic_write
 from scenebrush.errors import ScenebrushError
 from scenebrush.evidence import Click, Evidence
+from scenebrush.images import MAX_PIXELS
 from scenebrush.projects.records import FORMAT, Record, damaged
 
 if TYPE_CHECKING:
@@ -26,6 +28,18 @@ if TYPE_CHECKING:
 CLASS_LAYERS = ("base", "strokes", "labels")
 LAYERS = (*CLASS_LAYERS, "ignored")
 _RECIPE = "recipe.json"
+_LARGEST_JSON = 1 << 26
+_FAULTS = (
+    OSError,
+    EOFError,
+    KeyError,
+    ValueError,
+    RuntimeError,
+    MemoryError,
+    BadZipFile,
+    LZMAError,
+    zlib.error,
+)
 IGNORED = 0
 """The value in the `ignored` layer of a pixel that is to stay out of the truth. The others are 255."""
 
@@ -50,7 +64,13 @@ class Work:
 
     @classmethod
     def empty(cls, shape: tuple[int, ...]) -> Self:
-        return cls(Evidence.empty(shape), blank_mask(shape), blank_mask(shape))
+        return cls.of(blank_mask(shape))
+
+    @classmethod
+    def of(cls, mask: Mask) -> Self:
+        """No work yet on a photo that came with `mask`, which becomes the base."""
+        base = np.require(mask, requirements=["C", "W"])
+        return cls(Evidence(base, blank_mask(mask.shape)), base.copy(), blank_mask(mask.shape))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -112,6 +132,8 @@ def read_review(path: Path) -> Review:
 def read_work(path: Path, shape: tuple[int, int] | None, class_count: int) -> Work:
     """Read the work on a photo of `shape`, if that is known, in a project that has `class_count` classes."""
     with _opened(path) as (archive, header):
+        if min(header.height, header.width) < 1 or header.height * header.width > MAX_PIXELS:
+            raise damaged(path, "its size is out of range")
         shape = shape or (header.height, header.width)
         if (header.height, header.width) != shape:
             raise ScenebrushError(
@@ -143,6 +165,8 @@ def _read_layer(archive: ZipFile, name: str, shape: tuple[int, int]) -> Mask:
 def _opened(path: Path) -> Iterator[tuple[ZipFile, _Header]]:
     try:
         with ZipFile(path) as archive:
+            if any(each.file_size > _LARGEST_JSON for each in archive.infolist() if ".json" in each.filename):
+                raise damaged(path, "a part is too large")
             yield archive, _Header.parse(archive.read("work.json"), path)
-    except (OSError, EOFError, KeyError, ValueError, RuntimeError, BadZipFile, zlib.error) as error:
+    except _FAULTS as error:
         raise damaged(path, str(error)) from error

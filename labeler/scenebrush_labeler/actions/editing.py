@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scenebrush_labeler.actions.tools import tool_spec
 from scenebrush_labeler.commands import Group, Spec
-from scenebrush_labeler.dialogs import files
+from scenebrush_labeler.dialogs import files, openers
 from scenebrush_labeler.tools.regions import Select, Split, TouchUp
 
 if TYPE_CHECKING:
@@ -46,18 +46,18 @@ def editing_groups(window: MainWindow) -> list[Group]:
         "before": Spec("Before", "compare", "\\", editing.toggle_before, has_selected, lambda: editing.before,
             "Show the photo without its edits; or hold Tab"),
     }, {
-        "export_photo": Spec("Export photo…", "export", "Ctrl+Shift+E", partial(files.export_photo, window),
+        "export_photo": Spec("Export photo…", "export", "Ctrl+Shift+E", partial(openers.export_photo, window),
             has_edits),
         "save_recipe": Spec("Save the recipe…", "tray-arrow-down", "", partial(files.save_recipe, window),
             has_edits),
         "load_recipe": Spec("Load a recipe…", "tray-arrow-up", "", partial(files.load_recipe, window),
             lambda: session.photo),
-        "edit_all": Spec("Apply to all photos…", "folder-multiple-image", "", partial(files.edit_all, window),
-            lambda: has_edits() and len(session.library.photos) > 1),
+        "edit_all": Spec("Apply to all photos…", "folder-multiple-image", "",
+            partial(openers.edit_all, window), lambda: has_edits() and len(session.library.photos) > 1),
     }, {
-        "collage": Spec("Collage…", "collage", "", partial(files.make_collage, window),
+        "collage": Spec("Collage…", "collage", "", partial(openers.make_collage, window),
             lambda: len(session.library.photos) > 1),
-        "synthesize": Spec("Photo from a sketch…", "draw", "", partial(files.open_sketch_pad, window),
+        "synthesize": Spec("Photo from a sketch…", "draw", "", partial(openers.open_sketch_pad, window),
             lambda: session.classes),
     }]
     # fmt: on

@@ -10,7 +10,7 @@ from scenebrush_labeler.actions.editing import editing_groups
 from scenebrush_labeler.actions.tools import digits_group, size_group, tools_group, undo_group
 from scenebrush_labeler.canvas.controls import ZOOM_STEP
 from scenebrush_labeler.commands import Spec, Table
-from scenebrush_labeler.dialogs import classes, files, networks, tags
+from scenebrush_labeler.dialogs import classes, files, networks, openers, tags
 from scenebrush_labeler.state.tags import suggest_tags
 from scenebrush_labeler.theme import THEMES
 
@@ -70,8 +70,8 @@ def action_table(window: MainWindow) -> Table:
                 partial(files.open_photo, window)),
             "open_samples": Spec("Open the samples", "image-multiple-outline", "", window.open_samples),
         }, {
-            "import": Spec("Import labels…", "import", "Ctrl+I", partial(files.import_labels, window)),
-            "export": Spec("Export labels…", "export", "Ctrl+E", partial(files.export_labels, window),
+            "import": Spec("Import labels…", "import", "Ctrl+I", partial(openers.import_labels, window)),
+            "export": Spec("Export labels…", "export", "Ctrl+E", partial(openers.export_labels, window),
                 has_classes),
             "save": Spec("Save now", "content-save-outline", "Ctrl+S", session.save_now, has_photo),
         }, {
@@ -125,7 +125,7 @@ def action_table(window: MainWindow) -> Table:
         }, {
             "tag": Spec("Tag…", "tag-outline", "Shift+T", partial(tags.ask, window, session), has_project,
                 tip="Say what place or kind of scene this photo shows"),
-            "suggest_tags": Spec("Suggest", "tag-multiple-outline", "", partial(suggest_tags, session),
+            "suggest_tags": Spec("Suggest tags", "tag-multiple-outline", "", partial(suggest_tags, session),
                 lambda: session.project and not learning.is_long_job,
                 tip="Suggest tags for the other photos from those that you have tagged"),
         }, {
@@ -173,8 +173,8 @@ def action_table(window: MainWindow) -> Table:
             "suggest_photo": Spec("Most useful photo", "lightbulb-on-outline", "Shift+U",
                 advisor.suggest_photo,
                 may_ask_model, tip="Go to the unlabelled photo that the model has most to learn from"),
-            "label_all": Spec("Label all photos…", "folder-multiple-image", "",
-                partial(files.label_all, window),
+            "label_all": Spec("Export the model's labels…", "folder-multiple-image", "",
+                partial(openers.label_all, window),
                 may_ask_model, tip="Write the model's labels to a folder. Your masks stay as they are"),
         }, {
             "load_model": Spec("Load a model…", "tray-arrow-up", "", partial(files.load_model, window),
@@ -183,7 +183,7 @@ def action_table(window: MainWindow) -> Table:
                 lambda: learning.model),
         }],
         "&Help": [{
-            "keys": Spec("Keys…", "keyboard-outline", "F1 ?", partial(files.show_keys, window)),
+            "keys": Spec("Keys…", "keyboard-outline", "F1 ?", partial(openers.show_keys, window)),
             "hint": Spec("How to start", "help-circle-outline", "", window.show_hint),
             "desktop": Spec("Add to the applications menu", "apps", "", window.install_entry,
                 lambda: sys.platform == "linux"),

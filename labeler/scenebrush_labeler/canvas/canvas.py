@@ -6,7 +6,7 @@ from pathlib import Path
 
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from scenebrush.arrays import Box
@@ -14,11 +14,11 @@ from scenebrush.evidence import Click
 from scenebrush_labeler.canvas import marks
 from scenebrush_labeler.canvas.composition import Composition
 from scenebrush_labeler.canvas.viewport import Viewport
+from scenebrush_labeler.qt_images import as_qimage
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.tools.toolbox import Toolbox
 
 BACKDROP = QColor("#26282c")
-PLAIN, TRANSLUCENT = QImage.Format.Format_RGB888, QImage.Format.Format_RGBA8888_Premultiplied
 
 
 class Canvas(QWidget):
@@ -142,8 +142,7 @@ class Canvas(QWidget):
             return
 
         for pixels in self._picture.layers(photo, area, ratio):
-            layout = PLAIN if pixels.ndim == 3 else TRANSLUCENT
-            image = QImage(pixels.data, area.shape[1], area.shape[0], pixels.strides[0], layout)
+            image = as_qimage(pixels)
             image.setDevicePixelRatio(ratio)
             painter.drawImage(QPointF(area.left, area.top) / ratio, image)
 

@@ -19,6 +19,7 @@ Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
 class Controls(QObject):
     hovered = Signal(object)
     """The photo's pixel (x, y) under the cursor, or None."""
+    escaped = Signal()
 
     def __init__(self, canvas: Canvas, session: Session, toolbox: Toolbox) -> None:
         super().__init__(canvas)
@@ -44,6 +45,7 @@ class Controls(QObject):
             toolbox.outline_changed,
         ):
             signal.connect(self._show_cursor)
+        session.previews.busy_changed.connect(self._shape_cursor)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
@@ -130,6 +132,7 @@ class Controls(QObject):
             self._canvas.show_doubt(None)
             self._toolbox.cancel()
             self._session.selection.clear()
+            self.escaped.emit()
         return True
 
     def _pointer(self, position: QPointF) -> Pointer:
@@ -137,17 +140,20 @@ class Controls(QObject):
         reach = marks.CLICK_RADIUS * canvas.devicePixelRatioF() / canvas.viewport.scale
         return Pointer(*canvas.to_photo(position), canvas.viewport.visible, reach, self._shift)
 
+    def _shape_cursor(self) -> None:
+        shapes = Qt.CursorShape
+        if self._panning or self._space:
+            shape = shapes.ClosedHandCursor if self._panning else shapes.OpenHandCursor
+        elif self._session.previews.slow:
+            shape = shapes.BusyCursor
+        else:
+            shape = shapes.CrossCursor if self._session.photo else shapes.ArrowCursor
+        self._canvas.setCursor(shape)
+
     def _show_cursor(self) -> None:
         canvas, tool = self._canvas, self._toolbox.tool
         moving = self._panning or self._space
-        if moving:
-            canvas.setCursor(
-                Qt.CursorShape.ClosedHandCursor if self._panning else Qt.CursorShape.OpenHandCursor
-            )
-        else:
-            canvas.setCursor(
-                Qt.CursorShape.CrossCursor if self._session.photo else Qt.CursorShape.ArrowCursor
-            )
+        self._shape_cursor()
         photo = self._session.photo
         shown = photo and photo.shape == canvas.viewport.shape  # others may hear of a new photo first
         pointer = self._pointer(self._position) if shown and self._position is not None else None

@@ -2,7 +2,9 @@
 
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+
+from scenebrush_labeler.qt_images import as_qimage
 
 CLICK_RADIUS = 6.0
 SHADOW = QColor(0, 0, 0, 150)
@@ -48,12 +50,9 @@ def draw_trail(painter: QPainter, trail: QPolygonF, width: float) -> None:
 
 def draw_search_map(painter: QPainter, photo: QRectF, pixels: NDArray) -> None:
     """It reaches half a photo beyond each side."""
-    image = QImage(
-        pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], QImage.Format.Format_RGBA8888
-    )
     across, down = photo.width() / 2, photo.height() / 2
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    painter.drawImage(photo.adjusted(-across, -down, across, down), image)
+    painter.drawImage(photo.adjusted(-across, -down, across, down), as_qimage(pixels))
 
 
 def draw_spotlight(painter: QPainter, photo: QRectF, region: QRectF) -> None:

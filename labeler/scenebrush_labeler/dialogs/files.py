@@ -1,4 +1,4 @@
-"""Questions about files, and the way in to the larger dialogs."""
+"""Questions about files."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from scenebrush.images import PHOTO_SUFFIXES
 from scenebrush.video import VIDEO_SUFFIXES
-from scenebrush_labeler.dialogs.keys import KeysDialog
+from scenebrush_labeler.locations import results_folder
 from scenebrush_labeler.state import photo_exports, transfers
+from scenebrush_labeler.state.session import Session
 
 if TYPE_CHECKING:
     from scenebrush_labeler.window import MainWindow
@@ -38,65 +39,24 @@ def choose_photo(parent: QWidget, title: str, videos: bool = False) -> Path | No
     return Path(path) if path else None
 
 
-def export_photo(window: MainWindow) -> None:
-    from scenebrush_labeler.dialogs.photo_export import PhotoExportDialog
-
-    _open(PhotoExportDialog(window, window.session))
-
-
-def edit_all(window: MainWindow) -> None:
-    from scenebrush_labeler.dialogs.photo_export import FolderExportDialog
-
-    if window.session.editing.recipe.is_general:
-        _open(FolderExportDialog(window, window.session))
-    else:
-        window.notice.tell(
-            "An edit of one object, or with a touched-up area, fits only this photo. Switch it off, or make "
-            "it apply to the whole class."
-        )
+def choose_result(parent: QWidget, session: Session, title: str, name: str, kinds: str) -> Path | None:
+    """A name typed with no suffix gets that of `name`, unless a file would then be replaced unasked."""
+    assert session.project
+    offered = results_folder(session.project.source) / name
+    if not (chosen := QFileDialog.getSaveFileName(parent, title, str(offered), kinds)[0]):
+        return None
+    completed = Path(chosen + offered.suffix)
+    return Path(chosen) if Path(chosen).suffix or completed.exists() else completed
 
 
 def save_recipe(window: MainWindow) -> None:
-    if path := QFileDialog.getSaveFileName(window, "Save the recipe", "recipe.json", RECIPES)[0]:
-        photo_exports.save_recipe(window.session, Path(path))
+    if path := choose_result(window, window.session, "Save the recipe", "recipe.json", RECIPES):
+        photo_exports.save_recipe(window.session, path)
 
 
 def load_recipe(window: MainWindow) -> None:
     if path := QFileDialog.getOpenFileName(window, "Load a recipe", "", RECIPES)[0]:
         photo_exports.load_recipe(window.session, Path(path))
-
-
-def make_collage(window: MainWindow) -> None:
-    from scenebrush_labeler.dialogs.collage import CollageDialog
-
-    _open(CollageDialog(window, window.session))
-
-
-def open_sketch_pad(window: MainWindow) -> None:
-    from scenebrush_labeler.dialogs.sketch_pad import open_pad
-
-    open_pad(window)
-
-
-def import_labels(window: MainWindow, source: Path | None = None) -> None:
-    from scenebrush_labeler.dialogs.importing import ImportDialog  # the formats are slow to import
-
-    _open(ImportDialog(window, source))
-
-
-def export_labels(window: MainWindow) -> None:
-    from scenebrush_labeler.dialogs.exporting import ExportDialog
-
-    _open(ExportDialog(window, window.session))
-
-
-def show_keys(window: MainWindow) -> None:
-    _open(KeysDialog(window, window.commands))
-
-
-def label_all(window: MainWindow) -> None:
-    if folder := QFileDialog.getExistingDirectory(window, "A folder for the model's labels"):
-        window.advisor.label_all(Path(folder))
 
 
 def load_model(window: MainWindow) -> None:
@@ -107,8 +67,8 @@ def load_model(window: MainWindow) -> None:
 def save_model(window: MainWindow) -> None:
     assert window.session.project
     name = f"{window.session.project.source.stem}.model"
-    if path := QFileDialog.getSaveFileName(window, "Save the model", name, MODELS)[0]:
-        transfers.save_model(window.session, Path(path))
+    if path := choose_result(window, window.session, "Save the model", name, MODELS):
+        transfers.save_model(window.session, path)
 
 
 def ask_about_unsaved(window: MainWindow, error: str) -> QMessageBox.StandardButton:
@@ -122,8 +82,3 @@ def ask_about_unsaved(window: MainWindow, error: str) -> QMessageBox.StandardBut
     )
     box.setTextFormat(Qt.TextFormat.PlainText)
     return buttons(box.exec())
-
-
-def _open(dialog: QDialog) -> None:
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()

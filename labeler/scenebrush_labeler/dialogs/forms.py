@@ -74,6 +74,7 @@ class Form(QDialog):
 
     def _require(self, field: QLineEdit) -> None:
         self._required.append(field)
+        self._required[0].setFocus()
         field.textChanged.connect(self._check)
         self._check()
 

@@ -1,10 +1,8 @@
 """Looking at pictures that were made, and saving one."""
 
-from pathlib import Path
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QVBoxLayout, QWidget
-
-from scenebrush_labeler.locations import results_folder
+from scenebrush_labeler.dialogs.files import choose_result
 from scenebrush_labeler.panels.gallery import Gallery
 from scenebrush_labeler.panels.parts import text_label
 from scenebrush_labeler.state import compositions
@@ -42,8 +40,8 @@ class ResultsDialog(QDialog):
         self.message.setText(left_out or "")
 
     def _save(self) -> None:
-        assert self._session.project and self.gallery.chosen is not None
-        name = results_folder(self._session.project.source) / f"{self.windowTitle().lower()}.jpg"
-        chosen = QFileDialog.getSaveFileName(self, "Save the picture", str(name), PICTURES)[0]
-        if chosen and (path := compositions.save_picture(self._session, self.gallery.chosen, Path(chosen))):
+        assert self.gallery.chosen is not None
+        name = f"{self.windowTitle().lower()}.jpg"
+        path = choose_result(self, self._session, "Save the picture", name, PICTURES)
+        if path and compositions.save_picture(self._session, self.gallery.chosen, path):
             self.message.setText(f"Saved {path}.")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from scenebrush_labeler.window import MainWindow
 
 FEW_FRAMES = 300
+ADVICE = "Enter accepts a frame and carries its labels to the next. The frames and their labels are in {}."
 
 
 def open_video(window: MainWindow, video: Path) -> None:
@@ -29,7 +30,7 @@ def open_video(window: MainWindow, video: Path) -> None:
         job = (Assistant.extract_frames, video, footage.folder, every)
         problem = chore.in_worker("Reading the video", worker, *job)
     if problem is not None:
-        window.open(footage.folder, problem)
+        window.open(footage.folder, problem or ADVICE.format(footage.folder))
 
 
 def _ask_how_many(window: MainWindow, length: int) -> int:

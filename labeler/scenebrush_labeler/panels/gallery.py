@@ -3,22 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
 from scenebrush.arrays import Image
 from scenebrush_labeler.panels.parts import named
+from scenebrush_labeler.qt_images import as_qimage
 
 THUMBNAIL = QSize(120, 80)
 
 
 def to_pixmap(pixels: NDArray[np.uint8]) -> QPixmap:
-    """From RGB or RGBA."""
-    pixels = np.ascontiguousarray(pixels)
-    layout = QImage.Format.Format_RGB888 if pixels.shape[2] == 3 else QImage.Format.Format_RGBA8888
-    return QPixmap.fromImage(
-        QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], layout).copy()
-    )
+    return QPixmap.fromImage(as_qimage(pixels).copy())
 
 
 class PictureView(QWidget):

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar
 from scenebrush.arrays import UNLABELLED
 from scenebrush.projects import IGNORED
 from scenebrush_labeler.panels.parts import text_label
+from scenebrush_labeler.state.previews import NOTICEABLE_MS
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.tools.toolbox import Toolbox
 
 REMARK_MS = 4000
-NOTICEABLE_MS = 400
 
 
 class StatusLine(QStatusBar):
@@ -34,7 +34,7 @@ class StatusLine(QStatusBar):
         toolbox.changed.connect(self._end_remark)
         session.label_changed.connect(self._end_remark)
         session.corrector.busy_changed.connect(self._busy_changed)
-        session.previews.busy_changed.connect(self._busy_changed)
+        session.previews.busy_changed.connect(self._show_hint)
         session.pretrained.changed.connect(self._show_hint)
         session.remark.connect(self._show_remark)
         session.autosave.state_changed.connect(self._show_saving)
@@ -69,9 +69,7 @@ class StatusLine(QStatusBar):
         self._show_hint()
 
     def _busy_changed(self) -> None:
-        if self._session.corrector.busy or (
-            self._session.previews.busy and not self._session.previews.report
-        ):
+        if self._session.corrector.busy:
             self._patience.start()
         self._show_hint()
 
@@ -83,11 +81,13 @@ class StatusLine(QStatusBar):
             text = "Getting the model ready; the first start takes longest. You can already click and paint."
         elif session.corrector.busy and not self._patience.isActive():
             text = "Labelling…"
-        elif session.previews.busy and not self._patience.isActive():
+        elif session.previews.slow:
             report = session.previews.report
             text = f"{report.stage}… {report.done / max(report.total, 1):.0%}" if report else "Rendering…"
         elif session.pretrained.is_preparing:
-            text = "The pretrained networks are looking at this photo. You can already click and paint."
+            text = (
+                "The pretrained networks are looking at this photo. Clicks work now, and better in a moment."
+            )
         else:
             text = (
                 self._toolbox.tool.hint.format(name=session.classes[session.label].name)

@@ -11,10 +11,8 @@ from scenebrush.errors import Cancelled, ScenebrushError
 from scenebrush.projects import Project, Review
 from scenebrush_labeler.locations import starter_classes, videos_folder, with_starter_keys
 from scenebrush_labeler.state.background import Background, ignore
-from scenebrush_labeler.state.history import History
+from scenebrush_labeler.state.histories import Histories
 from scenebrush_labeler.state.photo import OpenPhoto
-
-HISTORY_BYTES = 256 * 2**20
 
 
 def read_project(path: Path) -> Project:
@@ -55,6 +53,7 @@ class Library(QObject):
         """The photos that had a mask, and no corrections, when the project was opened."""
         self.ahead: list[OpenPhoto] = []
         """The next photos, loaded before they are asked for."""
+        self.histories = Histories()
         self._wanted: list[Path] = []
         self._left: OpenPhoto | None = None
         self.loader = Background()
@@ -62,8 +61,6 @@ class Library(QObject):
         self._scratch = scratch
         self._request = object()
         self._in_memory: WeakValueDictionary[Path, OpenPhoto] = WeakValueDictionary()
-        self._histories: dict[Path, History] = {}
-        self._history_bytes: dict[Path, int] = {}
 
     @property
     def photos(self) -> tuple[Path, ...]:
@@ -72,7 +69,7 @@ class Library(QObject):
     def open(self, project: Project, first: Path | None = None) -> None:
         self.project = project
         self.reviews, self.labelled = {}, set()
-        self.forget_history()
+        self.histories.clear()
         self.put_away()
         self.index = self.photos.index(first) if first in self.photos else 0
 
@@ -112,9 +109,6 @@ class Library(QObject):
         self.ahead, self._wanted, self._in_memory = [], [], WeakValueDictionary()
         self.loading, self._request = True, object()
         self.photo_changed.emit()
-
-    def forget_history(self) -> None:
-        self._histories, self._history_bytes = {}, {}
 
     def scan(self) -> None:
         """Find the state of every photo, in the background."""
@@ -157,12 +151,7 @@ class Library(QObject):
 
     def remember(self, photo: OpenPhoto) -> None:
         """Note a changed photo's state, and keep its history for when the user comes back."""
-        self._histories.pop(photo.path, None)
-        photo.history.trim(HISTORY_BYTES)
-        self._histories[photo.path], self._history_bytes[photo.path] = photo.history, photo.history.nbytes
-        while len(self._histories) > 1 and sum(self._history_bytes.values()) > HISTORY_BYTES:
-            oldest = next(iter(self._histories))
-            del self._histories[oldest], self._history_bytes[oldest]
+        self.histories.keep(photo.path, photo.history)
         self.edited.emit(photo)
         if self.review(photo.path) is not photo.work.review:
             self.reviews[photo.path] = photo.work.review
@@ -174,7 +163,7 @@ class Library(QObject):
 
     def _loading(self, path: Path, wanted: Callable[[], bool]) -> Callable[[], OpenPhoto]:
         """A job for the loader. A photo is in memory only once, so that no change to it can be missed."""
-        project, history, in_memory = self.project, self._histories.get(path), self._in_memory
+        project, history, in_memory = self.project, self.histories.get(path), self._in_memory
         assert project
 
         def load() -> OpenPhoto:
@@ -197,15 +186,10 @@ class Library(QObject):
 
     def _leave(self, photo: OpenPhoto) -> None:
         """It stays in memory for a step back. The one before it is freed on a thread, as that takes time."""
-
-        def compressed(_: None) -> None:
-            if self._histories.get(photo.path) is photo.history:
-                self._history_bytes[photo.path] = photo.history.nbytes
-
         earlier, self._left, photo.follows_model = [self._left], photo, not photo.touched
         self.scanner.run(earlier.clear, ignore, ignore)
         if photo.touched:
-            self.scanner.run(photo.compress_history, compressed, ignore)
+            self.scanner.run(photo.compress_history, lambda _: self.histories.measure(photo.path), ignore)
         else:
             photo.change(photo.history.drop_predictions)
 

@@ -37,7 +37,7 @@ def edit_all(session: Session, folder: Path, options: ExportOptions) -> EditRepo
 def save_recipe(session: Session, path: Path) -> None:
     try:
         session.editing.recipe.save(path)
-        session.remark.emit(f"Saved the recipe as {path}.")
+        session.notice.emit(f"Saved the recipe as {path}.")
     except ScenebrushError as error:
         session.tell_error(error)
 

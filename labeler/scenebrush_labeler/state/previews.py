@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from scenebrush_labeler.state.session import Session
 
 REST_MS = 200
+NOTICEABLE_MS = 400
 WHOLE, DETAIL, AREA, LABELS = "whole", "detail", "area", "labels"
 
 
@@ -68,6 +69,8 @@ class Previews(QObject):
         self._cancel: Callable[[], None] = ignore
         self._moving = QTimer(self, singleShot=True, interval=REST_MS)
         self._sliding = QTimer(self, singleShot=True, interval=2 * REST_MS)
+        self._patience = QTimer(self, singleShot=True, interval=NOTICEABLE_MS)
+        self._patience.timeout.connect(self.busy_changed)
         self._moving.timeout.connect(self._next)
         self._sliding.timeout.connect(self._next)
         session.library.photo_changed.connect(self._forget)
@@ -78,6 +81,11 @@ class Previews(QObject):
     @property
     def settled(self) -> bool:
         return not (self.busy or self._moving.isActive() or self._sliding.isActive())
+
+    @property
+    def slow(self) -> bool:
+        """Whether the user is kept waiting."""
+        return self.busy and not self._patience.isActive()
 
     def look_at(self, visible: Box, scale: float, fit_scale: float) -> None:
         self._visible, self._scale, self._fit_scale = visible, scale, fit_scale
@@ -124,9 +132,8 @@ class Previews(QObject):
         zoomed = self._scale > 1.05 * self._fit_scale and whole.size != photo.shape
         view = scaled(self._visible.clipped(whole.box), self._scale) if zoomed else whole
         steady = not (zoomed and self._moving.isActive()) and all(view.box.shape)
-        if not (self._shows_area and editing.selected):
-            yield AREA, None
-        elif steady:
+        shows_area = self._shows_area and editing.selected
+        if shows_area and steady:
             yield AREA, (Darkroom.area, subject, recipe, editing.index, view)
         if not zoomed:
             yield DETAIL, None
@@ -138,6 +145,8 @@ class Previews(QObject):
             yield LABELS, (Darkroom.labels_after, subject, Recipe(edits=self._erasures), whole)
         else:
             yield LABELS, None
+        if not shows_area:  # last, so that it stays red until it has been erased
+            yield AREA, None
 
     def _next(self) -> None:
         photo = self._session.photo
@@ -200,4 +209,5 @@ class Previews(QObject):
 
     def _set_busy(self, busy: bool) -> None:
         self.busy, self.report = busy, None
+        self._patience.start()
         self.busy_changed.emit()

@@ -64,15 +64,11 @@ class Session(QObject):
         self.corrector = Corrector(workers.interactive, self.pretrained)
         self.library.photo_changed.connect(self._photo_changed)
         self.queue = Queue(self.library)
-        self.predictions = Predictions(
-            self.library, self.queue, self.learning, self.pretrained, self.corrector, self.autosave
-        )
+        self.predictions = Predictions(self)
         self.editing = Editing(self)
         self.previews = Previews(self)
         self.selection = Selection(self)
-        self.lookahead = Lookahead(
-            self.library, self.queue, self.learning, self.pretrained, self.corrector, workers.assistant
-        )
+        self.lookahead = Lookahead(self)
         self.counts = Counts(self.library, self.autosave)
         self.thumbnails = Thumbnails(self.library)
         self._watcher = Watcher(self.library, self.autosave.disk)
@@ -119,9 +115,9 @@ class Session(QObject):
         if project.has_store and not self.lock(project):
             return
         self._leave(project)
+        self.label = 0
         self.library.open(project, first)
         self.learning.open(project)
-        self.label = 0
         self.layers.set(hidden=frozenset(), locked=frozenset())
         self.queue.reset()
         self.project_changed.emit()
@@ -167,7 +163,7 @@ class Session(QObject):
     def take_out(self, keep_history: bool) -> None:
         """Go on after `put_away`, with the files as they are now."""
         if not keep_history:
-            self.library.forget_history()
+            self.library.histories.clear()
         self.classes_changed.emit()
         self.library.select(self.library.index)
         self.library.scan()
@@ -223,7 +219,7 @@ class Session(QObject):
         self.edit(Predict())
 
     def accept(self) -> None:
-        """Make the labels on screen the truth, and go on to the next photo."""
+        """Make the labels on screen the truth, and go on: from the last photo, to an unfinished one."""
         photo = self.photo
         if not photo or self.library.loading or not self._may_change(photo):
             return
@@ -234,7 +230,9 @@ class Session(QObject):
         unseen = self.layers.unseen(self.classes)
         self.edit(Accept(unseen))
         self.remark.emit(f"Accepted {photo.path.name}{', without the hidden predictions' if unseen else ''}.")
-        self.queue.move(1)
+        following = self.queue.neighbour(1)
+        if (index := self.queue.next_unfinished() if following is None else following) is not None:
+            self.library.select(index)
 
     def undo(self) -> None:
         if self.recent.done:

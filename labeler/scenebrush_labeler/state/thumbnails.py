@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage
 
 from scenebrush.images import read_preview
+from scenebrush_labeler.qt_images import as_qimage
 from scenebrush_labeler.state.background import Background
 from scenebrush_labeler.state.library import Library
 
@@ -57,9 +58,7 @@ class Thumbnails(QObject):
 
 
 def _thumbnail(photo: Path) -> QImage:
-    pixels = read_preview(photo, LONG_SIDE)
-    height, width = pixels.shape[:2]
-    image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+    image = as_qimage(read_preview(photo, LONG_SIDE)).copy()
     return image.scaled(
         LONG_SIDE, LONG_SIDE, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
     )

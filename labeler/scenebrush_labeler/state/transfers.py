@@ -28,7 +28,7 @@ def import_labels(session: Session, source: Path, destination: Path, **options: 
             other = Project.open(destination)
             other.lock()
         except ScenebrushError as error:
-            session.notice.emit(str(error))
+            session.tell_error(error)
             return None
     job = (Assistant.import_labels, source, destination, options)
     report = session.chore.in_worker("Importing", session.workers.assistant, *job)

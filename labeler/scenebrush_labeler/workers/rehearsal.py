@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from scenebrush.arrays import Box
 from scenebrush.datasets import ClassList
 from scenebrush.images import Photo
 from scenebrush.projects import Kind
@@ -15,6 +16,7 @@ SHAPE = (96, 128)
 @cache
 def rehearse(effect: str) -> None:
     from scenebrush.edits import EFFECTS, Edit, Recipe, Renderer, Target
+    from scenebrush.edits.light import srgb
 
     labels = np.zeros(SHAPE, np.uint8)
     labels[SHAPE[0] // 2 :], labels[36:60, 50:74] = 1, 2
@@ -25,4 +27,5 @@ def rehearse(effect: str) -> None:
     target = Target(classes=("person" if Kind.PERSON in kinds else "sky",))
     recipe = Recipe(edits=(Edit(effect=effect, target=target, photo=str(other)),))
     renderer.preview(recipe, (SHAPE[0] // 2, SHAPE[1] // 2))
-    renderer.render(recipe)
+    renderer.preview(recipe, (32, 64), Box(32, 32, 96, 64))
+    srgb().decoded(pixels, step=2)  # as for the overview of a large photo
