@@ -153,8 +153,9 @@ def test_a_sketch_reads_alike_from_any_program(album, shore, form, tmp_path):
     assert (read_sketch(path, album.classes) == shore)[plain].all()
 
 
-def test_a_sketch_in_other_colours_gets_the_legend(album, tmp_path):
-    PIL.Image.new("RGB", (64, 64), (90, 0, 90)).save(tmp_path / "s.png")
+@pytest.mark.parametrize("mode", ["RGB", "P"])
+def test_a_sketch_in_other_colours_gets_the_legend(album, tmp_path, mode):
+    PIL.Image.new(mode, (64, 64), (90, 0, 90)).save(tmp_path / "s.png")
     with pytest.raises(ScenebrushError, match=r"#5a005a.*sky #"):
         read_sketch(tmp_path / "s.png", album.classes)
 

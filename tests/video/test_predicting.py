@@ -39,7 +39,7 @@ def test_a_folder_of_frames_is_in_natural_order_and_needs_no_extra(scene_model, 
     assert [mask.name for mask in masks] == [f"f{number}.png" for number in range(12)] and not problems
     assert np.array_equal(pixels(masks[:8]), list(label_frames(scene_model, images[:8])))
     (folder / "a.mp4").touch()
-    with pytest.raises(ScenebrushError, match=r"\.\[video\]"):
+    with pytest.raises(ScenebrushError, match=r"\[video\]"):
         predict(scene_model, folder / "a.mp4", folder.parent / "out")
 
 

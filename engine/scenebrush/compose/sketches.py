@@ -52,6 +52,8 @@ def read_sketch(path: Path | str, classes: ClassList) -> Mask:
     """A mask, or a drawing in the classes' colours from any paint program. White, black or clear is blank."""
     with open_picture(Path(path)) as picture:
         grey = picture.mode[0] in "1LIF"
+    legend = ", ".join(f"{each.name} {hex_colour(each.colour)}" for each in classes)
+    advice = f"A sketch is painted in the library's colours: {legend}."
     if not grey:
         image = read_image(path)
         colours = np.array([*(each.colour for each in classes), WHITE, BLACK, VOID_COLOUR], np.float32)
@@ -65,11 +67,13 @@ def read_sketch(path: Path | str, classes: ClassList) -> Mask:
             strange[rows] = ~near
         if depth_in(strange).max() <= 2 + _SOFT_EDGE * max(sketch.shape):
             return sketch
+        if np.ptp(image, axis=2).any():  # A paint program's palette indices are no ids.
+            found = image.reshape(-1, 3)[depth_in(strange).argmax()]
+            raise ScenebrushError(f"{path} has the colour {hex_colour(tuple(found))}, of no class. {advice}")
     try:
         return read_mask(path, classes)
     except ScenebrushError as error:
-        legend = ", ".join(f"{each.name} {hex_colour(each.colour)}" for each in classes)
-        raise ScenebrushError(f"{error} A sketch is painted in the library's colours: {legend}.") from error
+        raise ScenebrushError(f"{error} {advice}") from error
 
 
 def taken_apart(sketch: Mask, classes: ClassList, kinds: Kinds | None) -> Sketch:
