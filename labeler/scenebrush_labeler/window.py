@@ -190,7 +190,6 @@ class MainWindow(QMainWindow):
         controls.hovered.connect(self.status.show_pixel)
         controls.escaped.connect(self.hint.hide)
         controls.escaped.connect(self.notice.hide)
-        session.project_changed.connect(self.notice.hide)
         self.canvas.view_changed.connect(lambda: self.status.show_zoom(self.canvas.viewport.scale))
         self.advisor.doubt_found.connect(self.canvas.show_doubt)
         self.recent.aboutToShow.connect(self._list_recent)

@@ -112,7 +112,14 @@ class User:
             )
         )
 
+    def activate(self):
+        """Off screen, a popup or a dialog leaves no window active."""
+        with self.qtbot.waitActive(self.window):
+            self.window.activateWindow()
+
     def key(self, key, modifier=PLAIN):
+        if not self.window.isActiveWindow():
+            self.activate()
         self.qtbot.keyClick(self.canvas, key, modifier)
 
     def run(self, command):
@@ -170,8 +177,7 @@ class User:
             action = next(each for each in menu.actions() if each.text() == text)
             menu = action.menu()
         self.window.region_menu.hide()
-        with self.qtbot.waitActive(self.window):  # off screen, a popup leaves no window active
-            self.window.activateWindow()
+        self.activate()
         action.trigger()
         self.wait()
 

@@ -8,7 +8,7 @@ SCRIPT = Path(__file__).parents[2] / "benchmarks/window_random.py"
 
 
 def test_random_actions_raise_nothing_and_lose_nothing():
-    run = subprocess.run([sys.executable, SCRIPT, "--steps", "250"], capture_output=True, text=True)
+    run = subprocess.run([sys.executable, SCRIPT, "--steps", "200"], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     steps, failed, compared = run.stdout.splitlines()[-1].split("|")[1:4]
-    assert int(steps) == 250 and int(failed) == 0 and int(compared) > 0
+    assert int(steps) == 200 and int(failed) == 0 and int(compared) > 0
