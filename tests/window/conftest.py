@@ -114,11 +114,11 @@ class User:
 
     def activate(self):
         """Off screen, a popup or a dialog leaves no window active."""
-        with self.qtbot.waitActive(self.window):
-            self.window.activateWindow()
+        self.canvas.activateWindow()
+        self.until(lambda: QApplication.activeWindow() is self.canvas.window())
 
     def key(self, key, modifier=PLAIN):
-        if not self.window.isActiveWindow():
+        if QApplication.activeWindow() is not self.canvas.window():
             self.activate()
         self.qtbot.keyClick(self.canvas, key, modifier)
 
