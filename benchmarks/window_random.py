@@ -25,6 +25,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
+from shiboken6 import isValid
 
 from scenebrush import Dataset
 from scenebrush.arrays import UNLABELLED, blank_mask
@@ -163,11 +164,12 @@ class RandomUser(Driver):
         if sliders := [each for each in self.window.findChildren(QSlider) if each.isVisible()]:
             slider = self.dice.choice(sliders)
             slider.setSliderDown(True)
-            for _ in range(3):
-                slider.setSliderPosition(self.dice.randint(slider.minimum(), slider.maximum()))
+            for position in self.dice.choices(range(slider.minimum(), slider.maximum() + 1), k=3):
+                if isValid(slider):  # another photo or edit brings its own sliders
+                    slider.setSliderPosition(position)
                 self.pause(0)
             self._interrupt()
-            if slider in self.window.findChildren(QSlider):
+            if isValid(slider):
                 slider.setSliderDown(False)
 
     def use_list(self) -> None:

@@ -13,7 +13,7 @@ ADVICE = (
     "This writes a mask for each photo, and leaves the project as it is. To fill the gaps in your own "
     "labels, use File > Export labels with “All, completed by the model”."
 )
-INSIDE = "There they would pass for photos or for your own masks. Choose a folder outside the project."
+INSIDE = "Choose a folder outside the project, so that they stay apart from your photos and your own masks."
 
 
 class LabelAllDialog(Form):
