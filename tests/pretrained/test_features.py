@@ -127,6 +127,20 @@ def test_without_the_extra_a_model_opens_and_says_once_what_to_install(scenes, t
 
 
 @pytest.mark.extra
+def test_the_forward_pass_agrees_with_transformers():
+    torch = pytest.importorskip("torch")
+    from safetensors.torch import load_file
+
+    from scenebrush.pretrained.transformer import layer_outputs
+
+    reference, weights = networks.DINO.read().cpu(), load_file(networks.DINO.fetch() / "model.safetensors")
+    pixels = torch.randn(1, 3, 70, 98, generator=torch.Generator().manual_seed(0))
+    states = reference(pixels, output_hidden_states=True).hidden_states
+    expected = torch.cat([reference.layernorm(states[layer][0, 1:]) for layer in (3, 12)], dim=1)
+    assert torch.allclose(layer_outputs(weights, pixels, (3, 12)), expected, atol=1e-3)
+
+
+@pytest.mark.extra
 def test_the_pretrained_starter_still_labels_the_photos_it_was_trained_on():
     """Fails if the features change their meaning under models that users have stored."""
     pytest.importorskip("transformers")

@@ -8,6 +8,7 @@ import numpy as np
 from scenebrush.arrays import UNLABELLED, Flags, Ints, Mask
 
 BORDER_WIDTH = 4
+_AT_ONCE = 1 << 19  # pixels: counting widens each to eight bytes
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,11 @@ class Confusion:
 
     @classmethod
     def between(cls, truth: Mask, labels: Mask, classes: int) -> "Confusion":
-        pairs = truth.astype(np.uint16) * 256 + np.minimum(labels, classes)
-        counts = np.bincount(pairs.ravel(), minlength=256 * 256).reshape(256, 256)
+        counts, truth, labels = np.zeros((256, 256), np.int64), truth.ravel(), labels.ravel()
+        for start in range(0, truth.size, _AT_ONCE):
+            true, given = (mask[start : start + _AT_ONCE] for mask in (truth, labels))
+            pairs = true.astype(np.uint16) * 256 + np.minimum(given, classes)
+            counts += np.bincount(pairs, minlength=counts.size).reshape(counts.shape)
         return cls(counts[:classes, : classes + 1].copy())
 
     @classmethod

@@ -47,10 +47,9 @@ def _in_whole_patches(image: Image) -> Image:
 
 
 def _run(image: Image) -> Patches:
-    network = networks.DINO.load()
-    import torch
+    weights = networks.DINO.load()
+    from scenebrush.pretrained.transformer import layer_outputs
 
     with networks.running():
-        states = network(networks.as_input(image), output_hidden_states=True).hidden_states
-        patches = torch.cat([network.layernorm(states[layer][0, 1:]) for layer in _LAYERS], dim=1)
+        patches = layer_outputs(weights, networks.as_input(image), _LAYERS)
         return patches.half().cpu().numpy().reshape(len(image) // PATCH, -1, LENGTH)

@@ -90,27 +90,37 @@ class Network:
             return folder
         raise self._not_fetched("The files are incomplete.")
 
-    def load(self, progress: Progress = silent) -> Any:
-        """The torch module, on `device()` and in `precision()`, fetched if need be and kept once loaded."""
+    def load(self, progress: Progress = silent) -> dict[str, torch.Tensor]:
+        """The weights by name, on `device()` and in `precision()`, fetched if need be and kept once loaded."""
         if self not in _loaded:
             with _loading:
                 if self not in _loaded:
-                    _loaded[self] = self.read(progress).to(precision())
+                    with self._opened(progress) as folder:
+                        from safetensors.torch import load_file
+
+                        weights = load_file(folder / _WEIGHTS).items()
+                        _loaded[self] = {name: each.to(device(), precision()) for name, each in weights}
         return _loaded[self]
 
     def read(self, progress: Progress = silent) -> Any:
-        """A new copy of the module, on `device()` and in float32."""
+        """A new transformers module, on `device()` and in float32."""
+        with self._opened(progress) as folder, _loading, _quiet():
+            import transformers
+
+            module = getattr(transformers, self.architecture).from_pretrained(
+                folder, local_files_only=True, use_safetensors=True, trust_remote_code=False
+            )
+        return module.eval().requires_grad_(False).to(device())
+
+    @contextmanager
+    def _opened(self, progress: Progress) -> Iterator[Path]:
+        """The folder, once its weights are known to be ours. Whatever fails in the block gets a message."""
         folder = self.fetch(progress)
         try:
             with (folder / _WEIGHTS).open("rb") as weights:
                 if hashlib.file_digest(weights, "sha256").hexdigest() != self.sha256:
                     raise ValueError(f"{_WEIGHTS} is damaged or holds other weights")
-            with _loading, _quiet():
-                import transformers
-
-                module = getattr(transformers, self.architecture).from_pretrained(
-                    folder, local_files_only=True, use_safetensors=True, trust_remote_code=False
-                )
+            yield folder
         except ImportError as error:
             raise ScenebrushError(f"Cannot load {self.title}: {error}. {MISSING_EXTRA}") from error
         except Exception as error:  # a damaged configuration fails in many ways
@@ -118,7 +128,6 @@ class Network:
                 f"Cannot load {self.title} from {folder}: {error}. "
                 f"Delete {_CONFIG} and {_WEIGHTS} there to download them again."
             ) from error
-        return module.eval().requires_grad_(False).to(device())
 
     def _chosen(self) -> Path | None:
         folder = chosen_folder()

@@ -93,7 +93,7 @@ class Preset:
             return replace(self, crf=replace(self.crf, contrast=contrast), crf_tuned=photos >= 40)
         if self.vote_examples and labelled < 0.5:
             # Any place or far neighbour would explain a few strokes, so go by what is under them.
-            return replace(self, reach=2, positional=False, mixture=(0.15, 0.05, 0.5))
+            return replace(self, reach=2, positional=False, mixture=(0.1, 0.04, 0.5))
         return self
 
     def separated(self) -> "Preset":
