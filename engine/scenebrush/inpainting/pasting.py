@@ -2,6 +2,7 @@
 
 from math import ceil
 
+import cv2
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Ints, Mask
@@ -33,9 +34,11 @@ def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Flo
     small[ys, xs] = small[ys + offsets[ys, xs, 0], xs + offsets[ys, xs, 1]] + tints[ys, xs]
     filled, relabelled = pixels.copy(), labels.copy()
     rows = np.flatnonzero(hole.any(axis=1))
+    round_it, square = shifts.astype(np.float32), np.ones((5, 5), np.uint8)
+    seams = (cv2.dilate(round_it, square) != cv2.erode(round_it, square)).any(axis=2)
     in_parts(
         lambda start, stop: _copy(
-            pixels, hole, labels, shifts, tints, small, rows[start:stop], filled, relabelled
+            pixels, hole, labels, shifts, seams, tints, small, rows[start:stop], filled, relabelled
         ),
         len(rows),
     )
@@ -83,6 +86,7 @@ def _copy(
     hole: Flags,
     labels: Mask,
     shifts: Ints,
+    seams: Flags,
     tints: Floats,
     coarse: Floats,
     rows: Ints,
@@ -102,10 +106,18 @@ def _copy(
             if not hole[y, x]:
                 continue
             v, u = (y + 0.5) * shifts.shape[0] / height - 0.5, (x + 0.5) * shifts.shape[1] / width - 0.5
+            i, j = min(max(int(v), 0), len(seams) - 2), min(max(int(u), 0), seams.shape[1] - 2)
+            if min(i, j) >= 0 and not seams[i, j]:  # most pixels: one piece, whose tint is smooth
+                row, column = y + shifts[i, j, 0], x + shifts[i, j, 1]
+                if 0 <= row < height and 0 <= column < width and not hole[row, column]:
+                    for k in range(channels):
+                        upper = tints[i, j, k] + (u - j) * (tints[i, j + 1, k] - tints[i, j, k])
+                        lower = tints[i + 1, j, k] + (u - j) * (tints[i + 1, j + 1, k] - tints[i + 1, j, k])
+                        filled[y, x, k] = max(pixels[row, column, k] + upper + (v - i) * (lower - upper), 0)
+                    relabelled[y, x] = labels[row, column]
+                    continue
+            v, u = v + wander * _wobble(u, v), u + wander * _wobble(v + 9, u)
             count = _gather(shifts, tints, v, u, pieces, weights, piece_tints)
-            if count > 1:
-                v, u = v + wander * _wobble(u, v), u + wander * _wobble(v + 9, u)
-                count = _gather(shifts, tints, v, u, pieces, weights, piece_tints)
             relabelled[y, x] = UNLABELLED
             sums[:], total, heaviest = 0, 0.0, 0.0
             for piece in range(count):
@@ -134,14 +146,17 @@ def _gather(
     """
     top, left, count = int(np.floor(v)) - 1, int(np.floor(u)) - 1, 0
     for i in range(max(top, 0), min(top + 4, shifts.shape[0])):
+        row_weight = _spline(abs(v - i))
         for j in range(max(left, 0), min(left + 4, shifts.shape[1])):
             down, right, at = shifts[i, j, 0], shifts[i, j, 1], 0
             while at < count and (pieces[at, 0] != down or pieces[at, 1] != right):
                 at += 1
             if at == count:
-                pieces[at, 0], pieces[at, 1], weights[at], piece_tints[at] = down, right, 0, 0
+                pieces[at, 0], pieces[at, 1], weights[at] = down, right, 0
+                for k in range(tints.shape[2]):
+                    piece_tints[at, k] = 0
                 count += 1
-            weight = _spline(abs(v - i)) * _spline(abs(u - j)) + 1e-6
+            weight = row_weight * _spline(abs(u - j)) + 1e-6
             weights[at] += weight
             for k in range(tints.shape[2]):
                 piece_tints[at, k] += weight * tints[i, j, k]
