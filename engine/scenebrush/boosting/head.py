@@ -80,7 +80,9 @@ class HeadFit:
         first = np.zeros((3, length + 1, classes + hidden), np.float32)  # with Adam's two moments
         second = np.zeros((3, hidden, QUARTERS * classes), np.float32)
         first[0, :-1, classes:] = rng.uniform(-1, 1, (length, hidden)) / length**0.5
-        kept = (rng.random(2 * BATCH * length, np.float32) >= _DROP) / np.float32(1 - _DROP)
+        kept = np.where(rng.random(2 * BATCH * length, np.float32) < _DROP, 0, 1 / (1 - _DROP)).astype(
+            np.float32
+        )
 
         def dropout(width: int) -> Floats:
             start = rng.integers(len(kept) - BATCH * width)

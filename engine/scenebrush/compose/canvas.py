@@ -8,7 +8,8 @@ from scenebrush.compose.library import Library, Source, class_means
 from scenebrush.compose.outlines import matte
 from scenebrush.compose.regions import of_kinds, parts, union
 from scenebrush.compose.retrieval import Match, below
-from scenebrush.edits.fields import blurred, depth_in, ramp
+from scenebrush.distances import depth_in
+from scenebrush.edits.fields import blurred, ramp
 from scenebrush.inpainting import inpaint
 from scenebrush.projects import Kind
 from scenebrush.scaling import Size, resize_image, resize_mask, resize_scores, size_of, size_within

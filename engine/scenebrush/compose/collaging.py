@@ -18,7 +18,8 @@ from scenebrush.compose.layout import Tile, arrange, overlap
 from scenebrush.compose.seams import Sheet, owners_of
 from scenebrush.datasets import Dataset, find_photos
 from scenebrush.datasets.folders import photos_folder
-from scenebrush.edits.fields import blurred, depth_in, ramp
+from scenebrush.distances import depth_in
+from scenebrush.edits.fields import blurred, ramp
 from scenebrush.edits.kinds import Kinds
 from scenebrush.edits.labelling import Labeller, by_own_labels
 from scenebrush.errors import ScenebrushError

@@ -7,7 +7,8 @@ from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
 from scenebrush.compose.blending import continued, in_floats
 from scenebrush.compose.regions import parts, union
 from scenebrush.datasets import ClassList
-from scenebrush.edits.fields import depth_in, ramp
+from scenebrush.distances import depth_in
+from scenebrush.edits.fields import ramp
 from scenebrush.edits.light import Space
 from scenebrush.edits.recipe import Target
 from scenebrush.edits.scene import Scene

@@ -10,7 +10,8 @@ from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Mask
 from scenebrush.compose.blending import in_floats
 from scenebrush.compose.layout import Tile
 from scenebrush.crf.expansion import FORBIDDEN, Edges, cut
-from scenebrush.edits.fields import blurred, depth_in, ramp
+from scenebrush.distances import depth_in
+from scenebrush.edits.fields import blurred, ramp
 from scenebrush.scaling import Size
 
 _INTEREST, _ASTRAY, _RIM = 0.004, 0.02, 0.08

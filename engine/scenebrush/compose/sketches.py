@@ -10,7 +10,7 @@ from scenebrush.compose.regions import BEINGS, of_kinds, parts
 from scenebrush.datasets import ClassList, read_mask
 from scenebrush.datasets.classes import VOID_COLOUR, hex_colour
 from scenebrush.datasets.mask_file import BLACK, WHITE, values_in
-from scenebrush.edits.fields import depth_in
+from scenebrush.distances import depth_in
 from scenebrush.edits.kinds import Kinds
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_image

@@ -13,7 +13,7 @@ from scenebrush.compose.outlines import trimmed
 from scenebrush.compose.regions import of_kinds, parts
 from scenebrush.compose.retrieval import Chooser
 from scenebrush.compose.sketches import Sketch
-from scenebrush.edits.fields import depth_in
+from scenebrush.distances import depth_in
 from scenebrush.errors import ScenebrushError
 from scenebrush.projects import Kind
 from scenebrush.scaling import Size, resize_mask, size_of

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Flags, Floats
-from scenebrush.edits.fields import blurred, depth_in, ramp, spread, weighted
+from scenebrush.distances import depth_in
+from scenebrush.edits.fields import blurred, ramp, spread, weighted
 from scenebrush.edits.light import mixed, roots
 from scenebrush.parallel import in_parts, kernel
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats, Mask
+from scenebrush.distances import depth_in
 from scenebrush.parallel import in_parts, kernel
 
 
@@ -67,11 +68,6 @@ def spread(sums: Floats, trust: float = 4) -> Floats:
 
 def blurred(values: np.ndarray, sigma: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(values.astype(np.float32, copy=False), (0, 0), sigma), np.float32)
-
-
-def depth_in(region: Flags) -> Floats:
-    """How far each pixel is from the nearest one outside the region."""
-    return np.minimum(cv2.distanceTransform(region.view(np.uint8), cv2.DIST_L2, 5), np.float32(1e6))
 
 
 def within(region: Flags, distance: float) -> Flags:

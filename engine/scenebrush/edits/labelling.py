@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -16,8 +15,7 @@ from scenebrush.datasets.mask_file import MaskFile
 from scenebrush.edits.kinds import Kinds
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import Photo
-from scenebrush.projects import Project, data_folder, predictor
-from scenebrush.projects.stamps import digest
+from scenebrush.projects import Project, away_home, predictor
 from scenebrush.scaling import size_of
 
 _PROJECT_MODELS = ("current.model", "trained.model")
@@ -79,10 +77,6 @@ def _sources_of(photo: Path) -> Iterator[tuple[Path, Path]]:
             yield folder, folder.resolve() / photo.relative_to(folder)
     if away_home(photo.resolve()).exists():
         yield photo, photo.resolve()
-
-
-def away_home(source: Path) -> Path:
-    return data_folder() / "projects" / f"{source.name[:40]}-{digest(os.fsencode(source))[:12]}"
 
 
 def _classes_for(mask: Path, photo: Path) -> ClassList:

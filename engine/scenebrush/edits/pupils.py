@@ -13,7 +13,8 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats, Mask
-from scenebrush.edits.fields import depth_in, ramp
+from scenebrush.distances import depth_in
+from scenebrush.edits.fields import ramp
 from scenebrush.edits.light import mixed, roots, tiles
 from scenebrush.edits.scene import Scene
 from scenebrush.parallel import each

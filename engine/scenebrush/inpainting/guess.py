@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Flags, Floats, Mask
+from scenebrush.distances import depth_in
 from scenebrush.parallel import kernel
 
 _LINES = 32
@@ -32,11 +33,6 @@ def guess(features: Floats, hole: Flags, classes: Mask, unknown: int) -> tuple[F
     filled = features.copy()
     filled[hole] = values
     return filled, shares
-
-
-def depth_in(hole: Flags) -> Floats:
-    """The distance to the nearest pixel outside the hole."""
-    return np.asarray(cv2.distanceTransform(hole.astype(np.uint8), cv2.DIST_L2, 5), np.float32)
 
 
 def numbered(labels: Mask, hole: Flags) -> tuple[Mask, int]:

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Flags, Floats, Ints, Mask
-from scenebrush.inpainting.guess import depth_in, guess, numbered
+from scenebrush.distances import depth_in
+from scenebrush.inpainting.guess import guess, numbered
 from scenebrush.scaling import size_of
 
 RADIUS = 3

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Ints, Mask
-from scenebrush.inpainting.guess import depth_in
+from scenebrush.distances import depth_in
 from scenebrush.inpainting.levels import shrunk
 from scenebrush.inpainting.poisson import Links, corrections
 from scenebrush.parallel import in_parts, kernel

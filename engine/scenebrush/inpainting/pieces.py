@@ -11,7 +11,7 @@ import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats, Ints, Mask
 from scenebrush.crf.expansion import Edges, cut
-from scenebrush.inpainting.guess import depth_in
+from scenebrush.distances import depth_in
 from scenebrush.inpainting.levels import Level
 from scenebrush.parallel import kernel
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Flags, Floats, Ints, Mask
-from scenebrush.inpainting.guess import depth_in
+from scenebrush.distances import depth_in
 from scenebrush.inpainting.levels import FEATURES, RADIUS, Level, patch
 from scenebrush.parallel import kernel
 

@@ -109,12 +109,13 @@ class Corrector:
     def _runs_off(self, solution: _Solution) -> bool:
         """Whether the region ends in a straight border at the site's edge. A pole may cross it."""
         site, _, taking = solution
+        rims = taking[:, :2].T, taking[:2], taking[:, -2:].T, taking[-2:]
         along = sum(
-            int(taking[rim].any(axis=1 - index % 2).sum())
-            for index, rim in enumerate((np.s_[:, :2], np.s_[:2], np.s_[:, -2:], np.s_[-2:]))
-            if site.box[index] != self._photo[index]
+            np.count_nonzero(rim.any(axis=0))
+            for rim, site_side, photo_side in zip(rims, site.box, self._photo, strict=True)
+            if site_side != photo_side
         )
-        return along > _STRAIGHT * min(site.size)
+        return bool(along > _STRAIGHT * min(site.size))
 
     def _move(
         self,

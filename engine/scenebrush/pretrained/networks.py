@@ -91,7 +91,7 @@ class Network:
         raise self._not_fetched("The files are incomplete.")
 
     def load(self, progress: Progress = silent) -> dict[str, torch.Tensor]:
-        """The weights by name, on `device()` and in `precision()`, fetched if need be and kept once loaded."""
+        """The weights by name, on `device()` and in `precision()`, fetched if need be and then kept."""
         if self not in _loaded:
             with _loading:
                 if self not in _loaded:

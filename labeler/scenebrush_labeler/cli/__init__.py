@@ -42,7 +42,8 @@ app.add_typer(context, name="context")
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if len(arguments) <= 1 and not any(word in {*COMMANDS, "context"} or word.startswith("-") for word in arguments):
+    names = {*COMMANDS, "context"}
+    if len(arguments) <= 1 and not any(word in names or word.startswith("-") for word in arguments):
         arguments = ["open", *arguments]
     try:
         app(arguments, prog_name="scenebrush")
