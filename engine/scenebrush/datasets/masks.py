@@ -153,7 +153,8 @@ def _black_and_white(file: MaskFile, classes: ClassList) -> dict[int, int]:
     else:
         raise ScenebrushError(
             f"{file.path} holds only 0 and 255, so 255 may mean an object or unlabelled. For an object, "
-            'declare two classes, "background" and the object. Otherwise import it with --unlabelled void.'
+            'declare two classes, "background" and the object. Otherwise import it with "void" for '
+            "pixels without a label."
         )
     return {at: _check_id(file.path, meaning[colour], classes) for at, colour in file.colours.items()}
 
