@@ -167,8 +167,7 @@ def test_tagging_never_downloads_the_network(tagged_folder, tmp_path, monkeypatc
 
 @pytest.mark.extra
 def test_pretrained_features_tag_photos(tagged_folder, write_views, tmp_path):
-    if not networks.DINO.is_ready():
-        pytest.skip("DINOv2 is not installed")
+    pytest.importorskip("transformers")
     train_tagger(tagged_photos(tagged_folder), "pretrained")[0].save(tmp_path / "m")
     tagged, _ = classify(Tagger.load(tmp_path / "m"), write_views(tmp_path / "new", TAGS, [7, 8, 9]))
     assert [one.tag for one in tagged] == TAGS

@@ -41,7 +41,7 @@ names = st.sampled_from(["<b>x</b>", "=1+1", "a:b", "../x", "a #123456", "#fffff
 
 @given(names=st.lists(names, unique=True))
 def test_any_names_survive_writing(tmp_path_factory, names):
-    path = tmp_path_factory.getbasetemp() / "classes.txt"
+    path = tmp_path_factory.mktemp("drawn") / "classes.txt"
     ClassList.named(names).write(path)
     assert ClassList.read(path) == ClassList.named(names)
 

@@ -20,7 +20,7 @@ def saved(tmp_path, pixels, name="mask.png", **options):
 
 @given(mask=arrays(np.uint8, array_shapes(min_dims=2, max_dims=2)), grey=st.booleans())
 def test_any_mask_survives_writing(tmp_path_factory, mask, grey):
-    path, classes = tmp_path_factory.getbasetemp() / "any.png", ClassList.named(map(str, range(255)))
+    path, classes = tmp_path_factory.mktemp("drawn") / "any.png", ClassList.named(map(str, range(255)))
     write_mask(path, mask[::-1], classes, grey=grey)
     assert np.array_equal(read_mask(path, classes, mask.shape), mask[::-1])
     assert np.array_equal(PIL.Image.open(path), mask[::-1])

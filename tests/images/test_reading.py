@@ -221,7 +221,7 @@ def test_camera_raw_is_developed_upright(tmp_path):
 def test_camera_raw_without_the_extra_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "rawpy", None)
     (tmp_path / "a.nef").touch()
-    with pytest.raises(ScenebrushError, match=r"a\.nef.*scenebrush\[raw\]"):
+    with pytest.raises(ScenebrushError, match=r"(?s)a\.nef.*scenebrush\[raw\]"):
         read_image(tmp_path / "a.nef")
 
 

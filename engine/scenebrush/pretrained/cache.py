@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -76,8 +77,8 @@ def write(key: str, array: np.ndarray) -> None:
 def shrink_to(size: float) -> None:
     """Delete the entries unused for longest until at most `size` bytes are left."""
     entries = []
-    for pattern in _OUR_FILES:
-        for path in folder().glob(pattern):
+    with suppress(OSError):  # the folder, too, may go at any moment
+        for path in chain.from_iterable(map(folder().glob, _OUR_FILES)):
             with suppress(OSError):
                 status = path.stat()
                 entries.append((status.st_mtime_ns, status.st_size, path))
