@@ -59,11 +59,11 @@ class Layers(QObject):
 
     def editable(self, work: Work, classes: ClassList, box: Box, erasing: bool = False) -> Flags:
         """The pixels of `box` that a tool may change."""
-        free = np.ones(box.shape, np.bool_)
+        free = np.broadcast_to(True, box.shape)  # a fresh array of a large photo's size can stall the window
         if protected := self.protected(classes):
-            free &= ~among(work.labels[box.slices], protected)
+            free = ~among(work.labels[box.slices], protected)
         if self.look.only_unlabelled and not erasing:
-            free &= unlabelled(work, box)
+            free = free & unlabelled(work, box)
         return free
 
 
@@ -74,4 +74,6 @@ def ids_with(keys: frozenset[str], classes: ClassList) -> frozenset[int]:
 def unlabelled(work: Work, box: Box) -> Flags:
     """The pixels of `box` that are not painted, accepted or ignored."""
     evidence = work.evidence
-    return evidence.base[box.slices] & evidence.strokes[box.slices] & work.ignored[box.slices] == UNLABELLED
+    layers = evidence.base[box.slices] & evidence.strokes[box.slices]
+    layers &= work.ignored[box.slices]
+    return np.equal(layers, UNLABELLED, out=layers.view(np.bool_))

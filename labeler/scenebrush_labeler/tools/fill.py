@@ -20,16 +20,20 @@ class Fill(Tool):
             return
         shown = photo.work.labels if self.session.layers.look.prediction else photo.work.evidence.truth()
         padded = np.zeros((photo.shape[0] + 2, photo.shape[1] + 2), np.uint8)
-        padded[1:-1, 1:-1] = photo.work.ignored != photo.work.ignored[pointer.pixel[::-1]]
+        inner, ignored = padded[1:-1, 1:-1], photo.work.ignored
+        np.not_equal(ignored, ignored[pointer.pixel[::-1]], out=inner.view(np.bool_))
         padded <<= 1  # a wall to the flood, and not part of what it marks
         left, top, width, height = cv2.floodFill(shown, padded, pointer.pixel, (0,), flags=_MARK_ONLY)[3]
         box = Box(left, top, left + width, top + height)
-        self._cover(photo, padded[1:-1, 1:-1][box.slices] == 1, box)
+        inner[box.slices] &= 1
+        self._cover(photo, inner[box.slices].view(np.bool_), box)
 
     def fill_rest(self) -> None:
         """The pixels that show no label or, if the prediction leaves none, those that are only predicted."""
         if photo := self.session.photo:
             whole = Box.whole(photo.shape)
             rest = unlabelled(photo.work, whole)
-            blank = rest & (photo.work.labels == UNLABELLED)
-            self._cover(photo, blank if self.session.layers.look.prediction and blank.any() else rest, whole)
+            if self.session.layers.look.prediction and photo.work.labels.max() == UNLABELLED:
+                blank = rest & (photo.work.labels == UNLABELLED)
+                rest = blank if blank.any() else rest
+            self._cover(photo, rest, whole)
