@@ -17,7 +17,7 @@ from scenebrush.scaling import resize_scores
 from scenebrush.textons.dictionary import Dictionary
 from scenebrush.training.dictionaries import fit_dictionaries
 from scenebrush.training.forest import Forest
-from scenebrush.training.presets import LIVE
+from scenebrush.training.presets import FIRST_STROKES, LIVE
 from scenebrush.training.sources import Source, class_areas, gather, nothing_painted
 from scenebrush.training.survey import SCALES
 from scenebrush.training.views import Variation, View
@@ -81,8 +81,9 @@ class Learner:
         viewed = counted(imap(self._views, self._kept.values()), "Finding textons", len(masks), progress)
         views = [replace(view, mask=mask) for own, mask in zip(viewed, masks, strict=True) for view in own]
         locations = np.sum([location_counts(mask, len(classes)) for mask in masks], axis=0)
-        labelled = areas.sum() / self._pixels + bool(self._prior)  # which speaks for the unpainted pixels
-        preset = self._preset.for_data(len(masks), labelled)
+        preset = self._preset.for_photos(len(masks))
+        if preset.features == "textons" and not self._prior and areas.sum() < self._pixels / 2:
+            preset = FIRST_STROKES
         preset = replace(preset, textons=len(self._dictionaries[0]))
         forest = Forest(classes, areas, locations, preset)
         member = forest.fit_member(views, np.random.default_rng(0), progress)

@@ -84,17 +84,15 @@ class Preset:
             crf=replace(self.crf, contrast=2, bias=0.2, location=0),
         )
 
-    def for_data(self, photos: int, labelled: float) -> "Preset":
-        """Suited to little data. `labelled` is the area of all labels together, in photos."""
-        if self.head_steps:
-            # A head that has seen few photos spills over borders, so the photo's edges must count for more.
-            # A few held-out photos, being like the rest, do not show that, and would tune it away.
-            contrast = min(max(300 / photos, self.crf.contrast), 12)
-            return replace(self, crf=replace(self.crf, contrast=contrast), crf_tuned=photos >= 40)
-        if self.vote_examples and labelled < 0.5:
-            # Any place or far neighbour would explain a few strokes, so go by what is under them.
-            return replace(self, reach=2, positional=False, mixture=(0.1, 0.04, 0.5))
-        return self
+    def for_photos(self, photos: int) -> "Preset":
+        """A head that has seen few photos spills over borders, so the photo's edges must count for more.
+
+        A few held-out photos, being like the rest, do not show that, and would tune it away.
+        """
+        if not self.head_steps:
+            return self
+        contrast = min(max(300 / photos, self.crf.contrast), 12)
+        return replace(self, crf=replace(self.crf, contrast=contrast), crf_tuned=photos >= 40)
 
     def separated(self) -> "Preset":
         return replace(self, separable=True, tuned=False)
@@ -156,6 +154,9 @@ LIVE = replace(
     tuned=False,
 )
 """The `Learner`'s."""
+
+FIRST_STROKES = replace(LIVE, reach=2, positional=False, mixture=(0.1, 0.04, 0.5))
+"""Any place or far neighbour would explain a few strokes, so this goes by what is right under them."""
 
 PAPER = Preset(
     channels=("bank",),

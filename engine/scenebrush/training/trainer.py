@@ -49,7 +49,7 @@ def train(
     found = survey(sources, len(classes), preset.finest, progress)
     if found is None:
         raise nothing_painted(opened)
-    preset = preset.for_data(len(found.sources), found.areas.sum() / SCALES[0])
+    preset = preset.for_photos(len(found.sources))
     parts = forest_parts(found.areas, max(preset.member_photos * SCALES[0] // found.pixels, 1))
     first, *rest = [
         (part, np.random.default_rng((seed, number) if number else seed)) for number, part in enumerate(parts)
