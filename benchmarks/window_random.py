@@ -74,6 +74,12 @@ def require_same(what: str, shown: dict[str, object], reopened: dict[str, object
         raise AssertionError(f"{what} reopened with other {', '.join(differing)}.")
 
 
+def require_truth_shown(photo: OpenPhoto) -> None:
+    truth = photo.work.evidence.truth()
+    if ((truth != UNLABELLED) & (truth != photo.work.labels)).any():
+        raise AssertionError("The labels on screen contradict the truth.")
+
+
 class RandomUser(Driver):
     def __init__(self, folder: Path, errors: Path) -> None:
         self.longest_stall, self.compared = (0.0, ""), 0
@@ -217,11 +223,9 @@ class RandomUser(Driver):
         session = self.session
         self.wait(lambda: session.library.loading or session.corrector.busy or session.previews.busy)
         if photo := session.photo:
-            truth = photo.work.evidence.truth()
             if photo.history.pending:
                 raise AssertionError("A correction was left waiting.")
-            if ((truth != UNLABELLED) & (truth != photo.work.labels)).any():
-                raise AssertionError("The labels on screen contradict the truth.")
+            require_truth_shown(photo)
 
     def open_again(self) -> None:
         """File > Open recent, perhaps by way of a project with other classes."""
@@ -261,13 +265,17 @@ class RandomUser(Driver):
         return {name: getattr(project, name) for name in names} | {"classes": list(project.classes)}
 
     def _note(self, photo: OpenPhoto) -> None:
+        require_truth_shown(photo)
         self._shown[photo.path] = contents(photo)
 
     def _compare(self) -> None:
         photo = self.session.photo
-        if photo and photo.problem:
+        if photo is None:
+            return
+        if photo.problem:
             raise AssertionError(photo.problem)
-        if photo and photo.path in self._shown:
+        require_truth_shown(photo)
+        if photo.path in self._shown:
             self.compared += 1
             require_same(photo.path.name, self._shown[photo.path], contents(photo))
 

@@ -107,9 +107,10 @@ class Reject(PixelEdit):
 
     def apply(self, work: Work) -> None:
         click = self._click(work.labels)
-        if click.label != UNLABELLED:
-            work.evidence.add_click(click)
-            work.review = Review.IN_PROGRESS
+        if click.label == UNLABELLED:
+            return
+        work.evidence.add_click(click)
+        work.review = Review.IN_PROGRESS
         if work.labels[self.y, self.x] == click.label:
             accepted = work.evidence.base[self.y, self.x]
             work.labels[self.y, self.x] = accepted if click.allows(accepted) else UNLABELLED

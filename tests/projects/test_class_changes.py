@@ -90,6 +90,16 @@ def test_undoing_a_merge_keeps_what_was_painted_since(project):
     assert project.dataset.read_mask(photo).tolist() == [[0, 1, 2, 2], [1, 1, 2, 2]]
 
 
+def test_undoing_a_deletion_shows_the_class_again_over_what_was_predicted_since(project):
+    change, photo = change_classes(project, without(project.classes, 0)), project.source / "a.png"
+    work = project.load(photo, SHAPE)
+    work.labels[0, 0] = 1
+    project.save(photo, work)
+    revert(project, change)
+    work = project.load(photo, SHAPE)
+    assert work.labels[0].tolist() == work.evidence.truth()[0].tolist() == ROW
+
+
 def test_names_colours_and_kinds_change_and_keys_and_ids_stay(project):
     keys, before = [each.key for each in project.classes], rows(project)
     written = (project.source / "masks/a.png").stat().st_ino

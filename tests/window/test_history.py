@@ -84,6 +84,7 @@ def new_bench(tmp_path_factory, make_folder):
     )
 )
 @example([Assign(5, 8, 0), Accept(), Reject(5, 8), "settle"])
+@example([Assign(5, 8, 0), Accept(), Reject(5, 8), Reject(5, 8)])
 @example([Assign(5, 8, 0), "settle", Accept(), Assign(5, 8, 1), Reject(5, 8)])
 def test_every_live_constraint_holds_and_reopening_gives_the_screen(new_bench, steps):
     bench = new_bench()

@@ -91,16 +91,15 @@ class Work:
             checksum = zlib.crc32(layer.data, checksum)
         return checksum
 
-    def adopt(self, mask: Mask) -> bool:
-        """Make `mask` the truth: where it differs, it becomes the base. Says whether it differed."""
+    def adopt(self, mask: Mask) -> None:
+        """Make `mask` the truth, and show it. Where it differs from the truth so far, it becomes the base."""
         differs = mask != self.evidence.truth()
-        if not differs.any():
-            return False
-        self.evidence.erase(differs, Box.whole(mask.shape))
-        np.copyto(self.evidence.base, mask, where=differs)
-        np.copyto(self.labels, mask, where=differs)
-        np.copyto(self.ignored, UNLABELLED, where=differs)
-        return True
+        if differs.any():
+            self.evidence.erase(differs, Box.whole(mask.shape))
+            np.copyto(self.evidence.base, mask, where=differs)
+        shown = differs | (mask != UNLABELLED)  # undoing a deletion brings labels back under a prediction
+        np.copyto(self.labels, mask, where=shown)
+        np.copyto(self.ignored, UNLABELLED, where=shown)
 
 
 class _Header(Record):
