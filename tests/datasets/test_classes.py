@@ -1,11 +1,13 @@
 import pickle
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from scenebrush import ScenebrushError
 from scenebrush.datasets import ClassList, LabelClass
+from scenebrush.scaling import to_lab
 
 
 def read(tmp_path, contents):
@@ -72,3 +74,29 @@ def test_classes_map_by_key_then_by_name():
     theirs = ClassList.named(["road", "tree"]).added("sky", key="k")
     assert ours.ids_of(theirs).tolist() == [2, 255, 0] + [255] * 253
     assert pickle.loads(pickle.dumps(ours)) == ours
+
+
+def added(names):
+    classes = ClassList()
+    for name in names:
+        classes = classes.added(name)
+    return classes
+
+
+def test_classes_that_state_no_colour_keep_the_ones_that_their_masks_are_drawn_in(tmp_path):
+    colours = [each.colour for each in read(tmp_path, b"grass\nsheep\nsky")]
+    assert colours == [(48, 149, 242), (242, 48, 93), (48, 242, 61)]
+
+
+@given(st.permutations(["Grass", "oak trees", "天空", "lake", "sheep", "cow", "widget", "gadget"]))
+def test_new_classes_look_like_their_names_and_unlike_each_other(names):
+    classes = added(names)
+    strongest = {each.name: np.argmax(each.colour) for each in classes}
+    assert [strongest[name] for name in ("Grass", "oak trees", "天空", "lake")] == [1, 1, 2, 2]
+    assert all(strongest[name] != 1 for name in ("sheep", "cow"))
+    lab = to_lab(classes.palette()[None, : len(classes)])[0]
+    assert np.sort(np.linalg.norm(lab[:, None] - lab, axis=2))[:, 1].min() > 25
+
+
+def test_every_new_class_gets_a_colour_of_its_own():
+    assert len({each.colour for each in added(f"tree {number}" for number in range(255))}) == 255

@@ -1,6 +1,5 @@
 """Learning where a class tends to be from a dataset's masks, or from a table of marked points."""
 
-import csv
 import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -13,8 +12,8 @@ from scenebrush.context.photos import read_small
 from scenebrush.context.search import SearchModel, any_in_cells
 from scenebrush.context.textons import SceneTextons, at_working_scale
 from scenebrush.datasets import Dataset
-from scenebrush.datasets.classes import folded
-from scenebrush.datasets.text import read_lines
+from scenebrush.datasets.tables import table_in
+from scenebrush.datasets.text import folded, placed_lines
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import image_size
 from scenebrush.parallel import imap
@@ -67,15 +66,20 @@ def read_points(path: Path | str, dataset: Dataset) -> Points:
     photos = {dataset.name_of(photo): photo for photo in dataset.photos}
     any_case = {folded(name): photo for name, photo in photos.items()}
     points: dict[Path, list[tuple[float, float]]] = {}
-    for number, (name, x, y) in _rows(path):
+    titles, rows = table_in(path, placed_lines(path), dict.fromkeys(_COLUMNS, ()))
+    columns = [titles.index(column) for column in _COLUMNS]
+    for place, row in rows.items():
+        if len(row) <= max(columns) or any(row[len(titles) :]):
+            raise ScenebrushError(f"{place}: there are {len(row)} fields for {len(titles)} columns.")
+        name, x, y = (row[column] for column in columns)
         name = name.replace("\\", "/")
         if not (photo := photos.get(name) or any_case.get(folded(name))):
-            raise ScenebrushError(f'{path}, line {number}: there is no "{name}" in {dataset.photos_folder}.')
+            raise ScenebrushError(f'{place}: there is no "{name}" in {dataset.photos_folder}.')
         try:
             points.setdefault(photo, []).append((_number(x), _number(y)))
         except ValueError:
             raise ScenebrushError(
-                f'{path}, line {number}: "{x}" and "{y}" must both be numbers of pixels, like 12 or 12.5.'
+                f'{place}: "{x}" and "{y}" must both be numbers of pixels, like 12 or 12.5.'
             ) from None
     return points
 
@@ -83,31 +87,6 @@ def read_points(path: Path | str, dataset: Dataset) -> Points:
 def _number(text: str) -> float:
     """A comma is a decimal point, unless it may be one between thousands."""
     return float(re.sub(r",(?!\d{3}$)", ".", text))
-
-
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
-    """The three fields of each line below the header, with the line's number."""
-    lines = read_lines(path)
-    try:
-        for delimiter in ",;\t":
-            parsed = (
-                (at, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-                for at, line in lines
-            )
-            rows = ((at, [field.strip() for field in fields]) for at, fields in parsed)
-            for _, header in rows:
-                if set(_COLUMNS) <= set(titles := [folded(title) for title in header]):
-                    places = [titles.index(column) for column in _COLUMNS]
-                    return [(at, _fields(row, places, len(titles), path, at)) for at, row in rows if any(row)]
-    except csv.Error as error:
-        raise ScenebrushError(f"{path} is not a CSV table: {error}.") from error
-    raise ScenebrushError(f"{path} has no line that names the columns file, x and y.")
-
-
-def _fields(row: list[str], places: list[int], columns: int, path: Path, line: int) -> list[str]:
-    if len(row) <= max(places) or any(row[columns:]):
-        raise ScenebrushError(f"{path}, line {line}: there are {len(row)} fields for {columns} columns.")
-    return [row[place] for place in places]
 
 
 def _flags(photo: Path, points: Points) -> Flags:

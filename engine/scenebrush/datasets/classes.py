@@ -1,11 +1,8 @@
 """The classes of a dataset or model, and `classes.txt`."""
 
-import colorsys
 import re
-import unicodedata
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -13,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenebrush.arrays import UNLABELLED
-from scenebrush.datasets.text import read_lines, write_text
+from scenebrush.datasets.colours import Colour, fitting_colour, free_colour
+from scenebrush.datasets.text import folded, read_lines, write_text
 from scenebrush.errors import ScenebrushError
-
-Colour = tuple[int, int, int]
 
 MAX_CLASSES = UNLABELLED
 VOID_COLOUR = (224, 224, 192)
@@ -52,15 +48,19 @@ class ClassList(tuple[LabelClass, ...]):
         return cls.coloured([(name, None) for name in names])
 
     @classmethod
-    def coloured(cls, entries: Sequence[tuple[str, Colour | None]], origin: Path | None = None) -> Self:
-        """Classes from the file `origin`, if any. A missing colour becomes one that no other class has."""
+    def coloured(
+        cls, entries: Sequence[tuple[str, Colour | None]], origin: Path | None = None, fitting: bool = False
+    ) -> Self:
+        """Classes from the file `origin`, if any. A missing colour becomes one that no other class has:
+        by the class's id or, with `fitting`, by its name."""
         try:
             _check_count(len(entries))
-            taken = {colour for _, colour in entries}
+            taken = {colour for _, colour in entries if colour}
             classes = []
             for id_, (name, colour) in enumerate(entries):
-                classes.append(LabelClass(name, colour or free_colour(id_, taken)))
-                taken.add(classes[-1].colour)
+                colour = colour or (fitting_colour(name, taken) if fitting else free_colour(id_, taken))
+                classes.append(LabelClass(name, colour))
+                taken.add(colour)
             return cls(classes)
         except ScenebrushError as error:
             raise ScenebrushError(f"{origin}: {error}" if origin else error) from None
@@ -100,7 +100,7 @@ class ClassList(tuple[LabelClass, ...]):
         return next((id_ for id_, ours in enumerate(names) if folded(ours) == folded(name)), None)
 
     def added(self, name: str, colour: Colour | None = None, key: str = "") -> "ClassList":
-        colour = colour or free_colour(len(self), {each.colour for each in self})
+        colour = colour or fitting_colour(name, {each.colour for each in self})
         return ClassList([*self, LabelClass(name, colour, key)])
 
     def ids_of(self, other: "ClassList") -> NDArray[np.uint8]:
@@ -124,25 +124,8 @@ def is_background(name: str) -> bool:
     return folded(name).strip("_") in ("background", "bg")
 
 
-def folded(text: str) -> str:
-    """The same for texts that differ only in case or in how their accents and spaces are encoded."""
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 def hex_colour(colour: Colour) -> str:
     return "#" + bytes(colour).hex()
-
-
-def free_colour(id_: int, taken: Container[Colour | None]) -> Colour:
-    """Hues a golden angle apart, in three shades, so that neighbouring ids look unlike."""
-    return next(colour for colour in map(_default_colour, count(id_)) if colour not in taken)
-
-
-def _default_colour(step: int) -> Colour:
-    saturation, value = ((0.8, 0.95), (0.85, 0.65), (0.45, 0.9))[step // 8 % 3]
-    hue = (0.58 + step * 0.381966) % 1
-    red, green, blue = (round(255 * part) for part in colorsys.hsv_to_rgb(hue, saturation, value))
-    return red, green, blue
 
 
 def _parse(line: str) -> tuple[str, Colour | None]:

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Self
 
 from scenebrush.arrays import Mask
-from scenebrush.datasets.classes import ClassList, folded
+from scenebrush.datasets.classes import ClassList
 from scenebrush.datasets.folders import find_files, find_photos, photos_folder, relative_name, stem_of
 from scenebrush.datasets.masks import Coding, check_shape, read_mask, shared_coding, write_mask
 from scenebrush.datasets.namesakes import Namesakes, owner_of
+from scenebrush.datasets.text import folded
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import image_size
 

@@ -8,8 +8,8 @@ from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from scenebrush.datasets.classes import folded
 from scenebrush.datasets.masks import is_prediction
+from scenebrush.datasets.text import folded
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import PHOTO_SUFFIXES
 from scenebrush.images.header import decoding

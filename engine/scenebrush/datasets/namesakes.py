@@ -5,9 +5,9 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from scenebrush.datasets.classes import folded
 from scenebrush.datasets.folders import has_suffix, stem_of
 from scenebrush.datasets.mask_file import OWNER_TAG
+from scenebrush.datasets.text import folded
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import PHOTO_SUFFIXES, image_size
 from scenebrush.images.header import open_picture

@@ -1,5 +1,6 @@
 """Reading and writing the text files of a dataset."""
 
+import unicodedata
 from pathlib import Path
 
 from scenebrush.atomic import atomic_write
@@ -29,6 +30,16 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
     return [(number, line.strip()) for number, line in lines if line.strip()]
 
 
+def placed_lines(path: Path) -> dict[str, str]:
+    """Those lines by their place, as a message names it."""
+    return {f"{path}, line {number}": line for number, line in read_lines(path)}
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic_write(path) as file:
         file.write(text.encode(errors="surrogateescape"))
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ only in case or in how their accents and spaces are encoded."""
+    return unicodedata.normalize("NFKC", text).casefold()

@@ -1,40 +1,18 @@
 """What sort of thing a class is, going by its name."""
 
-import re
 from collections.abc import Mapping
 
 from scenebrush.datasets import LabelClass
-from scenebrush.datasets.classes import folded
+from scenebrush.datasets.words import kind_named
 from scenebrush.projects import Kind
 
 Kinds = Mapping[str, Kind]
 """The kinds that a user has chosen, by class key."""
 
-_WORDS = {
-    Kind.SKY: "sky skies cloud himmel ciel cielo céu 天空 空 небо",
-    Kind.VEGETATION: "vegetation tree grass bush shrub hedge plant leaf leaves foliage forest wood woodland "
-    "lawn meadow crop weed flower moss palm canopy branch baum gras arbre herbe árbol 树 草 植物",
-    Kind.WATER: "water sea ocean lake river pond pool stream wave waterfall canal wasser eau agua 水",
-    Kind.GROUND: "ground road street pavement sidewalk path sand soil earth dirt gravel beach snow floor "
-    "terrain land field rock cliff mountain hill boden sol suelo 地面",
-    Kind.PERSON: "person people human man men woman women child children boy girl baby body pedestrian "
-    "rider cyclist bicyclist tourist crowd mensch personne persona 人",
-    Kind.FACE: "face head eye portrait gesicht visage cara 脸",
-    Kind.ANIMAL: "animal pet dog puppy cat kitten bird cow cattle sheep goat horse pig deer bear fox fish "
-    "duck insect elephant zebra giraffe tier hund katze chien chat perro gato 动物",
-    Kind.OBJECT: "object thing subject foreground car truck bus train vehicle bicycle bike motorbike "
-    "motorcycle boat ship aeroplane airplane plane sign pole fence wire chair table bench book bottle bin "
-    "building house tower",
-}
-_KIND_OF_WORD = {word: kind for kind, words in _WORDS.items() for word in words.split()}
-
 
 def kind_of(label_class: LabelClass, chosen: Kinds | None = None) -> Kind | None:
-    """The chosen kind, or else that of the last known word in the name: "sea bird" is an animal."""
+    """The chosen kind, or else the one that its name suggests."""
     if chosen and label_class.key in chosen:
         return chosen[label_class.key]
-    words = re.findall(r"[^\W\d_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label_class.name)))
-    if {"not", "non", "no"} & set(words):
-        return None
-    forms = (form for word in words[::-1] for form in (word, word.removesuffix("s"), word.removesuffix("es")))
-    return next((_KIND_OF_WORD[form] for form in forms if form in _KIND_OF_WORD), None)
+    named = kind_named(label_class.name)
+    return Kind(named) if named else None

@@ -17,8 +17,7 @@ from pydantic_core import from_json
 
 from scenebrush.atomic import atomic_write
 from scenebrush.datasets import ClassList
-from scenebrush.datasets.classes import folded
-from scenebrush.datasets.text import read_text
+from scenebrush.datasets.text import folded, read_text
 from scenebrush.edits.effects import EFFECTS, FEATHER, Slider
 from scenebrush.edits.kinds import Kinds, kind_of
 from scenebrush.errors import ScenebrushError

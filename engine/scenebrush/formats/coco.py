@@ -84,7 +84,7 @@ def read(source: Source) -> Contents:
         for found in categories.values()
         for each in found
     }
-    classes = ClassList.coloured(list(colours.items()), source.path)
+    classes = ClassList.coloured(list(colours.items()), source.path, fitting=True)
     items = []
     for number, (path, found) in enumerate(categories.items()):
         if found:

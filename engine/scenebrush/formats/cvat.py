@@ -8,7 +8,8 @@ import PIL.Image
 from scenebrush.arrays import UNLABELLED, Mask
 from scenebrush.atomic import atomic_write
 from scenebrush.datasets import ClassList, LabelClass
-from scenebrush.datasets.classes import VOID_COLOUR, free_colour
+from scenebrush.datasets.classes import VOID_COLOUR
+from scenebrush.datasets.colours import free_colour
 from scenebrush.datasets.mask_file import BLACK
 from scenebrush.datasets.masks import looked_up
 from scenebrush.datasets.text import write_text

@@ -13,9 +13,10 @@ import PIL.Image
 
 from scenebrush.arrays import UNLABELLED, Mask
 from scenebrush.atomic import atomic_write
-from scenebrush.datasets import ClassList, Dataset, LabelClass
-from scenebrush.datasets.classes import folded, is_background
+from scenebrush.datasets import ClassList, Colour, Dataset
+from scenebrush.datasets.classes import is_background
 from scenebrush.datasets.folders import relative_name, stem_of
+from scenebrush.datasets.text import folded
 from scenebrush.formats.pairing import PHOTO_FOLDER
 from scenebrush.formats.report import Report
 from scenebrush.images import image_size, read_preview
@@ -56,13 +57,13 @@ class Destination:
             if id_ is None or (
                 self.classes[id_].name != each.name and self.classes[id_].name in classes.names
             ):
-                id_ = self._add_class(each)
+                id_ = self._add_class(each.name, each.colour)
             table[their_id] = id_
         return table
 
     def id_for(self, name: str) -> int:
         id_ = self._match(name)
-        return int(self.declare(ClassList.named([name]))[0]) if id_ is None else id_
+        return self._add_class(name) if id_ is None else id_
 
     def add(self, photo: Path, photo_root: Path, mask: Mask) -> None:
         """Merge `mask` into the labels of the same photo in the dataset, copying the photo if it is new."""
@@ -85,11 +86,11 @@ class Destination:
         id_ = self.classes.find(name)
         return self.classes.background if id_ is None and is_background(name) else id_
 
-    def _add_class(self, new: LabelClass) -> int:
-        taken = any(each.colour == new.colour for each in self.classes)
-        self.classes = self.classes.added(new.name, None if taken else new.colour)
+    def _add_class(self, name: str, colour: Colour | None = None) -> int:
+        taken = any(each.colour == colour for each in self.classes)
+        self.classes = self.classes.added(name, None if taken else colour)
         if self._had_classes:
-            self._report.note("New classes", new.name)
+            self._report.note("New classes", name)
         return len(self.classes) - 1
 
     def _same_photo(self, photo: Path, names: list[str]) -> Path | None:

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from scenebrush.datasets.classes import folded
 from scenebrush.datasets.folders import relative_name, stem_of
 from scenebrush.datasets.masks import check_shape
+from scenebrush.datasets.text import folded
 from scenebrush.formats.report import Report, listed
 from scenebrush.formats.source import Item, Labels
 from scenebrush.images import image_size

@@ -115,7 +115,8 @@ class Source:
     def classes_named(self, names: Iterable[str]) -> ClassList:
         """Classes in the order given, with the legend's colours where it has them."""
         colours = {each.name: each.colour for each in self.legend or ()}
-        return ClassList.coloured([(name, colours.get(name)) for name in dict.fromkeys(names)], self.path)
+        entries = [(name, colours.get(name)) for name in dict.fromkeys(names)]
+        return ClassList.coloured(entries, self.path, fitting=True)
 
     @cached_property
     def _files(self) -> list[Path]:

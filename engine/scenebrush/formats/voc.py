@@ -8,7 +8,7 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Mask
 from scenebrush.datasets import MAX_CLASSES, ClassList, Colour, LabelClass, write_mask
-from scenebrush.datasets.classes import free_colour
+from scenebrush.datasets.colours import free_colour
 from scenebrush.datasets.mask_file import BLACK
 from scenebrush.datasets.masks import looked_up
 from scenebrush.datasets.text import write_text
