@@ -300,6 +300,32 @@ def test_namesakes_get_a_copy_each_and_results_are_not_edited_again(scene, tmp_p
         assert (names, report.problems) == (["a.jpg.png", "a.png", "sub/a.png"], [])
 
 
+def test_a_folders_copies_of_its_own_photos_are_left_out(scene, tmp_path, capsys):
+    folder = tmp_path / "phone"
+    (folder / "old").mkdir(parents=True)
+    for seed, name in enumerate(["a.jpg", "b-edited.jpg", "gone.jpg"]):
+        PIL.Image.fromarray(scene(seed)[0]).save(folder / name)
+    copies = {"a-edited.jpg": "a.jpg", "old/renamed.jpg": "a-edited.jpg", "only.jpg": "gone.jpg"}
+    for copy, original in copies.items():
+        edited(folder / original).rename(folder / copy)
+    (folder / "gone.jpg").unlink()
+    del copies["only.jpg"]
+
+    def written(*inputs):
+        left = {}
+        report = edit_photos(inputs, tmp_path / "out", DARKER, labeller=top_is_sky, left_out=left.__setitem__)
+        assert not report.problems
+        return sorted(path.name for path in report.written), left
+
+    left_out = {folder / copy: folder / original for copy, original in copies.items()}
+    assert written(folder) == (["a.jpg", "b-edited.jpg", "only.jpg"], left_out)
+    del left_out[folder / "a-edited.jpg"]
+    names = ["a-edited.jpg", "a.jpg", "b-edited.jpg", "only.jpg"]
+    assert written(folder, folder / "a-edited.jpg") == (names, left_out)
+    assert run(folder, "-o", tmp_path / "out", "--apply", "exposure:sky") == 0
+    assert "a-edited.jpg: it is an edited copy of a.jpg" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import scenebrush
 from scenebrush.datasets import ClassList, find_photos
 from scenebrush.datasets.folders import distinct_stems, named_files, photos_folder
-from scenebrush.edits.exporting import MATTE_SUFFIX, export, export_suffix, is_export
+from scenebrush.edits.copies import copies_among, is_export
+from scenebrush.edits.exporting import MATTE_SUFFIX, export, export_suffix
 from scenebrush.edits.kinds import Kinds
 from scenebrush.edits.labelling import Labeller, by_mask, by_model, by_own_labels
 from scenebrush.edits.options import ExportOptions
@@ -40,16 +41,25 @@ def edit_photos(
     labeller: Labeller | None = None,
     options: ExportOptions | None = None,
     progress: Progress = silent,
+    left_out: Callable[[Path, Path], None] = lambda copy, original: None,
 ) -> EditReport:
     """Write an edited copy of each photo, and of each in a folder, to the folder `output`.
 
     Labels come from `labeller`, or the file `mask` with its `classes`, or `model`. With none of those, a
     photo has the labels of its dataset or project, or else of `fallback`. A photo that has none of the
-    recipe's targets is not written.
+    recipe's targets is not written. Nor is a folder's edited copy of one of its own photos edited again:
+    `left_out` is told of each.
     """
     output, options = Path(output), options or ExportOptions()
     inputs = [inputs] if isinstance(inputs, Path | str) else inputs
-    photos = named_files(_photos_in(Path(path), output) for path in inputs)
+    groups, named = [], {Path(path).resolve() for path in inputs}
+    for folder, files in [_photos_in(Path(path), output) for path in inputs]:
+        copies = copies_among(files, progress) if len(files) > 1 else {}
+        groups.append((folder, [file for file in files if file not in copies]))
+        for copy, original in copies.items():
+            if copy.resolve() not in named:
+                left_out(copy, original)
+    photos = named_files(groups)
     _check(photos, output, recipe, model, mask)
     if labeller is None:
         labeller = (

@@ -1,24 +1,21 @@
 """Saving an edited photo."""
 
-import zlib
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL.ExifTags import Base as Tag
 
 from scenebrush.arrays import Mask
 from scenebrush.atomic import atomic_write
-from scenebrush.datasets.classes import folded
+from scenebrush.datasets.text import folded
+from scenebrush.edits.copies import mark_for, mark_of
 from scenebrush.edits.light import averaged
 from scenebrush.edits.options import ExportOptions
 from scenebrush.edits.recipe import Recipe
 from scenebrush.edits.renderer import Renderer
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import Photo
-from scenebrush.images.header import header_exif, open_picture
 from scenebrush.images.metadata import SOFTWARE, exported_exif
 from scenebrush.images.raw import is_raw
 from scenebrush.images.writing import FORMATS, format_of, write_photo
@@ -51,7 +48,7 @@ def export(
         raise ScenebrushError(f"Cannot write a cut-out to {path}: JPEG has no transparency. Choose png.")
     paths = [path, path.with_suffix(MATTE_SUFFIX)][: 1 + options.matte]
     sources = [Path(source) for source in (original, *(edit.photo for edit in recipe.edits)) if source]
-    mark = f"{SOFTWARE}, from photo {zlib.crc32(renderer.photo.pixels[::7, ::7].tobytes()):08x}"
+    mark = mark_for(renderer.photo)
     for target in paths:
         check_target(target, sources, replace, mark)
     photos = [renderer.render(recipe, progress)]
@@ -78,16 +75,6 @@ def export_suffix(photo: Photo, recipe: Recipe, original: Path | str, format: st
     return ".tif" if is_raw(Path(original)) else ".png"
 
 
-def is_export(path: Path) -> bool:
-    return _software(path).startswith(SOFTWARE)
-
-
-def _software(path: Path) -> str:
-    with suppress(ScenebrushError), open_picture(path) as picture:
-        return str(header_exif(picture).get(Tag.Software))
-    return ""
-
-
 def _cuts_out(recipe: Recipe) -> bool:
     return any(edit.enabled and edit.effect == "cut_out" for edit in recipe.edits)
 
@@ -101,7 +88,7 @@ def check_target(path: Path, sources: Iterable[Path], may_replace: bool, mark: s
         return
     if any(source.exists() and path.samefile(source) for source in sources):
         raise ScenebrushError(f"{path} is the original, which is never replaced. Choose another place.")
-    if not may_replace and _software(path) != mark:
+    if not may_replace and mark_of(path) != mark:
         raise ScenebrushError(
             f"{path} is not an earlier version of this picture, and would be replaced. Choose another place."
         )

@@ -27,7 +27,7 @@ def collage(
     """Blend photos into one picture. Labels come from --model, else the project, else the starter."""
     from scenebrush.compose.collaging import USUAL_COUNT, listed
     from scenebrush.compose.composite import checked_format
-    from scenebrush.edits.exporting import is_export
+    from scenebrush.edits.copies import is_export
     from scenebrush.edits.labelling import by_model
 
     sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7]\s*(\d{1,9})\s*", size)

@@ -58,6 +58,7 @@ def edit(
         raise ScenebrushError("--classes names the classes of --mask. Give that too.")
     options = edits.ExportOptions(quality=quality, long_side=size, keep_location=keep_location, matte=matte)
     options = options.changed(format=format_)
+    copies: dict[Path, Path] = {}
     with progress_bars() as progress:
         report = edits.edit_photos(
             photos,
@@ -69,7 +70,10 @@ def edit(
             fallback=None if model or mask else load_model(Path("starter")),
             options=options,
             progress=progress,
+            left_out=copies.__setitem__,
         )
+    for copy, original in copies.items():
+        typer.echo(f"Left out {copy}: it is an edited copy of {original.name}. Name it to edit it.", err=True)
     if count := len(report.written):
         typer.echo(f"Wrote {count} file{'s' * (count > 1)} to {output}")
     skipped = [
