@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from scenebrush import read_image
+from scenebrush import Project, read_image
+from scenebrush.context import Tagger, tagged_photos
 
 
 def test_train_and_classify(run, tagged_folder, write_views):
@@ -16,6 +17,36 @@ def test_train_and_classify(run, tagged_folder, write_views):
     assert records == [{"file": "new/1.png", "tag": "left"}, {"file": "new/2.png", "tag": "upright"}]
     status, out, err = run("context", "classify", "m", "gone.jpg", "new/1.png")
     assert status == 1 and out.startswith("new/1.png\tleft\t") and "gone.jpg" in err
+
+
+def tag_in_the_window(folder, tags, suggested=None):
+    project = Project.open(folder)
+    project.lock()
+    project.tags, project.suggested_tags = tags, suggested or {}
+    project.save_settings()
+    project.unlock()
+
+
+@pytest.mark.parametrize("within", ["", "images", "2024", "images/2024"])
+@pytest.mark.parametrize("read_only", [False, True])
+def test_training_uses_the_tags_given_in_the_window(run, write_views, within, read_only, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(Path("data").absolute()))
+    write_views(Path("trip", within), ["left", "upright", "left"], range(3))
+    prefix = "2024/" * within.endswith("2024")
+    tags = {f"{prefix}1.png": "海辺", f"{prefix}2.png": "town", "deleted.png": "other"}
+    with monkeypatch.context() as patch:
+        patch.setattr("os.access", lambda *_: not read_only)
+        tag_in_the_window("trip", tags, {f"{prefix}3.png": "town"})
+    assert run("context", "train", "trip", "-o", "m")[:2] == (0, "Wrote m: 2 tags from 2 photos\n")
+    assert set(Tagger.load("m").tags) == {"海辺", "town"}
+
+
+@pytest.mark.parametrize(("tag", "used"), [("upright", "upright"), ("favourite", "left")])
+def test_subfolders_stay_tags_after_a_visit_in_the_window(tagged_folder, tmp_path, tag, used):
+    folder = shutil.copytree(tagged_folder, tmp_path / "tags")
+    before = tagged_photos(folder)
+    tag_in_the_window(folder, {"left/1.png": tag})
+    assert tagged_photos(folder) == before | {folder / "left/1.png": used}
 
 
 def test_training_replaces_only_a_tagging_model(run, tagged_folder, scene_model):
@@ -46,6 +77,7 @@ def test_search_replaces_only_its_own_drawings(run, scenes):
     arguments = scenes.root, scenes.root, "-o", ".", "--class", "spot", "--points", "points.csv"
     status, out, err = run("context", "search", *arguments)
     assert status == 1 and "01.search.png is not an earlier drawing" in err and len(out.splitlines()) == 3
+    assert "A corner is past two sides" in err
     assert Path("01.search.png").read_bytes() == scenes.photos[0].read_bytes()
 
 

@@ -81,6 +81,12 @@ def test_a_map_lines_up_with_its_photo():
     assert np.allclose([green.min(axis=0), green.max(axis=0)], [[0.25], [0.75]], atol=0.01)
 
 
+def test_a_drawing_names_its_class_along_the_foot():
+    found, image = SearchMap(np.full((8, 16), 1 / 128, np.float32)), np.zeros((20, 40, 3), np.uint8)
+    differs = (found.draw(image, "sky") != found.draw(image, "cow")).any(axis=(1, 2))
+    assert differs.any() and not differs[: len(differs) * 9 // 10].any()
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (50, 10_000), (700, 300)])
 def test_a_photo_of_any_shape_is_searched(ball, shape):
     image = np.zeros((*shape, 3), np.uint8)

@@ -1,4 +1,5 @@
 import sys
+from fractions import Fraction
 
 import numpy as np
 import PIL.Image
@@ -8,6 +9,8 @@ import scenebrush
 from scenebrush import Cancelled, ScenebrushError, predict
 from scenebrush.prediction import footage
 from scenebrush.video import Video, extract_frames, label_frames
+from scenebrush.video.overlay import write_overlay
+from scenebrush.video.reading import Frame
 from scenebrush_labeler.cli import main
 
 
@@ -105,11 +108,23 @@ def test_the_overlay_is_upright_in_time_and_in_the_classes_colours(scene_model, 
     shown = list(Video(done.overlays[0]).frames())
     expected = (scene_model.classes.palette()[pixels(done[0])] + np.array(upright, float)) / 2
     assert [round(1000 * frame.seconds) for frame in shown] == times
-    assert np.abs(np.array([frame.image[:95, :127] for frame in shown]) - expected).mean() < 6
+    assert np.abs(np.array([frame.image[:72, :127] for frame in shown]) - expected[:, :72]).mean() < 6
     written = done.overlays[0].stat().st_mtime_ns
     assert (
         predict(scene_model, video, tmp_path / "out", overlay=True).overlays[0].stat().st_mtime_ns == written
     )
+
+
+@pytest.mark.extra
+def test_the_overlay_names_the_classes_seen_so_far(tmp_path):
+    classes = scenebrush.ClassList.named(["sky", "небо", "never seen"])
+    grey, masks = np.full((240, 320, 3), 128, np.uint8), np.zeros((3, 240, 320), np.uint8)
+    masks[1, :50] = 1
+    labelled = [(Frame(number, number / 25, grey), mask) for number, mask in enumerate(masks)]
+    write_overlay(tmp_path / "a.mp4", labelled, classes, Fraction(25), "")
+    feet = np.array([frame.image[-16:] for frame in Video(tmp_path / "a.mp4").frames()], int)
+    swatches = (np.abs(feet[..., None, :] - classes.palette()[:3]).max(axis=-1) < 40).sum(axis=(1, 2)) > 25
+    assert swatches.tolist() == [[True, False, False], [True, True, False], [True, True, False]]
 
 
 @pytest.mark.extra

@@ -76,7 +76,7 @@ def _draw(model: SearchModel, photo: Path, target: Path) -> Drawn:
     text = PngInfo()
     text.add_text(_DRAWING_TAG, ascii(model.name))
     with atomic_write(target) as file:
-        PIL.Image.fromarray(found.draw(image)).save(file, "PNG", pnginfo=text, compress_level=1)
+        PIL.Image.fromarray(found.draw(image, model.name)).save(file, "PNG", pnginfo=text, compress_level=1)
     inside, beyond = ((int(x * width // 1), int(y * height // 1)) for x, y in map(found.best, (False, True)))
     return Drawn(photo, target, inside, beyond, found.directions())
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenebrush.arrays import Box, Flags, Floats, Image
-from scenebrush.scaling import Size, resize_image, size_with
+from scenebrush.images.lettering import Entry, can_write, legend
+from scenebrush.scaling import Size, resize_image, size_of, size_with
 
 _DRAWN_PIXELS = 640 * 480
 _BEYOND_COLOUR = 48
@@ -55,12 +56,13 @@ class SearchMap:
         odds = np.log(np.maximum(self.chances * self.chances.size, 1e-6))
         odds = cv2.resize(odds, size[::-1], interpolation=cv2.INTER_CUBIC)
         heat = np.clip(odds / max(odds.max(), 0.5), 0, 1)
-        colours = cv2.applyColorMap((255 * heat).astype(np.uint8), cv2.COLORMAP_PLASMA)[..., ::-1]
-        return np.dstack([colours, (255 * _MOST_OPAQUE * np.minimum(2 * heat, 1)).astype(np.uint8)])
+        return np.dstack([_colours(heat), (255 * _MOST_OPAQUE * np.minimum(2 * heat, 1)).astype(np.uint8)])
 
-    def draw(self, image: Image) -> Image:
-        """The photo amid its unseen surroundings under the overlay, with a ring on the best place inside
-        the frame and one on the best place beyond it, unless they are below average."""
+    def draw(self, image: Image, name: str = "") -> Image:
+        """The photo amid its unseen surroundings under the overlay, with a legend for the class `name`.
+
+        Rings mark the best place inside the frame and the best beyond it, unless they are below average.
+        """
         height, width = size_with(_DRAWN_PIXELS, self.chances.shape, 2)
         canvas = np.full((2 * height, 2 * width, 3), _BEYOND_COLOUR, np.uint8)
         frame = _middle(canvas.shape)
@@ -69,12 +71,35 @@ class SearchMap:
         opacity = overlay[..., 3:] / np.float32(255)
         canvas = (canvas * (1 - opacity) + overlay[..., :3] * opacity).astype(np.uint8)
         cv2.rectangle(canvas, frame[:2], frame[2:], (255, 255, 255), 2)
+        band = legend(_entries(name), size_of(canvas))
+        canvas[len(canvas) - len(band) :] = band
         likely = self.chances > self.chances.mean()
         for x, y in (self.best(beyond) for beyond in (False, True) if likely[self.inside != beyond].any()):
-            centre = round(frame.left + x * width), round(frame.top + y * height)
-            for colour, thickness in (((0, 0, 0), 7), ((255, 255, 255), 3)):
-                cv2.circle(canvas, centre, 18, colour, thickness, cv2.LINE_AA)
+            _ring(canvas, (round(frame.left + x * width), round(frame.top + y * height)))
         return canvas
+
+
+def _entries(name: str) -> list[Entry]:
+    ring = np.full((48, 48, 3), _BEYOND_COLOUR, np.uint8)
+    _ring(ring, (24, 24))
+    low, high = _colours(np.array([[0.25, 1]], np.float32)).reshape(2, 1, 1, 3)
+    return [
+        (None, f"Where to look for {name if name and can_write(name) else 'the class'}:"),
+        (high, "likeliest"),
+        (low, "above average"),
+        (ring, "best place inside the frame, and beyond it"),
+    ]
+
+
+def _colours(heat: Floats) -> Image:
+    return np.asarray(cv2.applyColorMap((255 * heat).astype(np.uint8), cv2.COLORMAP_PLASMA), np.uint8)[
+        ..., ::-1
+    ]
+
+
+def _ring(canvas: Image, centre: tuple[int, int]) -> None:
+    for colour, thickness in (((0, 0, 0), 7), ((255, 255, 255), 3)):
+        cv2.circle(canvas, centre, 18, colour, thickness, cv2.LINE_AA)
 
 
 def _middle(shape: tuple[int, ...]) -> Box:

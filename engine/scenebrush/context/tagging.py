@@ -14,9 +14,12 @@ from scenebrush.context.photos import files_in, spread, top_folder
 from scenebrush.context.tagger import MAX_EXAMPLES, Tagger, examples_to_keep
 from scenebrush.context.temporal import filtered
 from scenebrush.context.textons import at_working_scale
+from scenebrush.datasets.folders import in_natural_order
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import PHOTO_SUFFIXES
 from scenebrush.progress import Progress, silent
+from scenebrush.projects import Project, away_home
+from scenebrush.projects.journal import STORE
 from scenebrush.video import VIDEO_SUFFIXES, is_video
 
 _SUFFIXES = {*PHOTO_SUFFIXES, *VIDEO_SUFFIXES}
@@ -34,13 +37,37 @@ class Tagged(NamedTuple):
 
 
 def tagged_photos(folder: Path | str) -> dict[Path, str]:
-    """The photos and videos in each subfolder, at any depth, with its name as their tag."""
-    if not Path(folder).is_dir():
+    """The photos that were tagged in the window; or else the photos and videos in each subfolder, at any
+    depth, with its name as their tag. Window tags that only name subfolders correct those."""
+    folder = Path(folder)
+    if not folder.is_dir():
         raise ScenebrushError(f"There is no folder {folder}.")
-    files, top = files_in(Path(folder), _SUFFIXES), top_folder(Path(folder))
+    files, top, given = files_in(folder, _SUFFIXES), top_folder(folder), _window_tags(folder)
     if loose := [file for file in files if file.parent == top]:
-        raise ScenebrushError(f"{loose[0]} has no tag. Put each photo in a subfolder named after its tag.")
-    return {file: os.fsencode(file.relative_to(top).parts[0]).decode(errors="replace") for file in files}
+        if given:
+            return given
+        raise ScenebrushError(
+            f"{loose[0]} has no tag. Put each photo in a subfolder named after its tag, or tag photos in the "
+            "window and give the folder that you opened there."
+        )
+    filed = {file: os.fsencode(file.relative_to(top).parts[0]).decode(errors="replace") for file in files}
+    tags, subfolders = set(given.values()), set(filed.values())
+    if len(tags) > 1 and not tags <= subfolders:
+        return given
+    return filed | {photo: tag for photo, tag in given.items() if tag in subfolders}
+
+
+def _window_tags(folder: Path) -> dict[Path, str]:
+    """The user's own, not those that a tagger suggested."""
+    if not ((folder / STORE).exists() or away_home(folder.resolve()).exists()):
+        return {}
+    project = Project.open(folder)
+    named = {project.dataset.name_of(photo): photo for photo in in_natural_order(project.dataset.photos)}
+    return {
+        folder / photo.relative_to(project.source): project.tags[name]
+        for name, photo in named.items()
+        if name in project.tags
+    }
 
 
 def train_tagger(

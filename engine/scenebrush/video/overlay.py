@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from scenebrush.arrays import Image, Mask
 from scenebrush.atomic import atomic_write
 from scenebrush.datasets import ClassList
 from scenebrush.errors import ScenebrushError
+from scenebrush.images.lettering import can_write, legend
 from scenebrush.scaling import Size, resize_image, size_of
 from scenebrush.video.reading import Frame, pyav
 
@@ -18,13 +21,18 @@ _OPACITY = 0.5
 _TICK = Fraction(1, 90_000)  # seconds
 _MARK = "Scenebrush overlay "
 _BT709 = 1
+_MOST_NAMED = 32
 
 
 def write_overlay(
     path: Path, labelled: Iterable[tuple[Frame, Mask]], classes: ClassList, rate: Fraction, note: str
 ) -> None:
-    """H.264 in MP4, with no sound. Frames keep their own times, and take the first one's size."""
+    """H.264 in MP4, with no sound. Frames keep their own times, and take the first one's size.
+
+    A legend along the foot names the classes that have been seen so far.
+    """
     av, palette, size = pyav(), classes.palette(), None
+    areas = np.zeros(256, np.int64)
     converter = av.video.reformatter.VideoReformatter()
     try:
         with atomic_write(path) as file, av.open(file, "w", format="mp4") as container:
@@ -36,8 +44,13 @@ def write_overlay(
             for frame, mask in labelled:
                 size = size or size_of(mask)
                 shown = cv2.addWeighted(frame.image, 1 - _OPACITY, palette.take(mask, axis=0), _OPACITY, 0)
+                shown = _fitted(shown, size)
+                areas += np.bincount(mask[::4, ::4].ravel(), minlength=256)
+                largest = np.argsort(-areas[: len(classes)], kind="stable")[:_MOST_NAMED]
+                band = _legend(classes, tuple(sorted(largest[areas[largest] > 0].tolist())), size_of(shown))
+                shown[len(shown) - len(band) :] = band
                 picture = converter.reformat(
-                    av.VideoFrame.from_ndarray(_fitted(shown, size)),  # type: ignore[arg-type]
+                    av.VideoFrame.from_ndarray(shown),  # type: ignore[arg-type]
                     format="yuv420p",
                     dst_colorspace="ITU709",
                     dst_color_range="MPEG",
@@ -58,6 +71,12 @@ def overlay_note(path: Path) -> str | None:
         if (comment := container.metadata.get("comment", "")).startswith(_MARK):
             return comment.removeprefix(_MARK)
     return None
+
+
+@lru_cache(1)
+def _legend(classes: ClassList, ids: tuple[int, ...], size: Size) -> Image:
+    names = {id_: classes[id_].name if can_write(classes[id_].name) else f"class {id_}" for id_ in ids}
+    return legend([(classes.palette()[id_].reshape(1, 1, 3), name) for id_, name in names.items()], size)
 
 
 def _fitted(image: Image, size: Size) -> Image:

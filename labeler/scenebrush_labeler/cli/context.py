@@ -18,7 +18,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 @context.command()
 def train(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Holds a subfolder of photos a tag.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="Tagged in the window, or with a subfolder a tag.")
+    ],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL", help="The model file to write.")],
     features: Annotated[
         Literal["textons", "pretrained"], typer.Option(help="pretrained downloads a network, once.")
@@ -96,6 +98,8 @@ def search(
         for one in drawn:
             chances = ", ".join(f"{side} {chance:.0%}" for side, chance in one.chances.items())
             typer.echo(f"{typer.format_filename(one.drawing)}\t{chances}")
+        if drawn:
+            typer.echo("A corner is past two sides and counts for both, so the sum may pass 100%.", err=True)
     exit_if_any(unused + problems)
 
 
