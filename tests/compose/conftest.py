@@ -3,7 +3,6 @@ import PIL.Image
 import pytest
 
 import scenebrush
-from scenebrush_labeler.cli import main
 
 CLASSES = scenebrush.ClassList.named(["sky", "grass", "water", "dog", "car"])
 LOOKS = np.array([(130, 180, 240), (60, 150, 50), (20, 50, 120), (0, 0, 0), (0, 0, 0)])
@@ -57,13 +56,3 @@ def album(write_photos, layout, tmp_path):
         red=(layout(0, 1, (35, 60, 28)), (230, 30, 30)),
         yellow=(layout(0, 1, (120, 85, 25)), (240, 230, 30)),
     )
-
-
-@pytest.fixture
-def run(capsys):
-    def call(*arguments):
-        with pytest.raises(SystemExit) as exit_:
-            main(list(map(str, arguments)))
-        return exit_.value.code, "".join(capsys.readouterr())
-
-    return call

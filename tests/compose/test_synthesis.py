@@ -168,7 +168,7 @@ def test_the_command(album, shore, run, tmp_path):
         assert run(*command, tmp_path / taken)[0] == 1
     assert not (tmp_path / "mine.png").exists()
     assert np.array_equal(read_sketch(tmp_path / "s.png", album.classes), shore)
-    code, text = run(*command, tmp_path / "new.png", "--pin", "yellow.png:120,85")
+    code, text, _ = run(*command, tmp_path / "new.png", "--pin", "yellow.png:120,85")
     assert (code, text.count("yellow.png")) == (0, 2)
     assert scenebrush.read_image(tmp_path / "new-2.png").shape == (120, 160, 3)
 
