@@ -6,7 +6,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Floats, Image, Mask
+from scenebrush.arrays import UNLABELLED, Box, Floats, Image, Mask
 from scenebrush.parallel import kernel
 
 Size = tuple[int, int]
@@ -34,7 +34,7 @@ def size_within(pixels: float, shape: tuple[int, ...]) -> Size:
 def resize_image(image: Pixels, size: Size) -> Pixels:
     """Average when shrinking a lot, interpolate otherwise. An image of that size is returned as it is."""
     while image.shape[0] >= 4 * size[0] and image.shape[1] >= 4 * size[1]:
-        image = _halve(image)
+        image = halve(image)
     if size_of(image) == size:
         return image
     method = cv2.INTER_AREA if size[0] * size[1] < 0.64 * image.shape[0] * image.shape[1] else cv2.INTER_CUBIC
@@ -61,9 +61,16 @@ def resize_strokes(mask: Mask, size: Size) -> Mask:
     """Like `resize_mask`, but a stroke thinner than a new pixel survives: over unlabelled pixels always, and
     over other labels if its class would otherwise be lost."""
     resized = resize_mask(mask, size)
-    if mask.shape[0] > size[0] or mask.shape[1] > size[1]:
-        _rescue(np.ascontiguousarray(mask), resized)
+    if (mask.shape[0] > size[0] or mask.shape[1] > size[1]) and (box := labelled_box(mask)):
+        _rescue(np.ascontiguousarray(mask[box.slices]), box.top, box.left, *mask.shape, resized)
     return resized
+
+
+def labelled_box(mask: Mask) -> Box | None:
+    """Round all that is not 255, if there is any. Work on strokes need look nowhere else."""
+    rows = Box.around(mask.min(axis=1, keepdims=True, initial=UNLABELLED) != UNLABELLED)
+    columns = rows and Box.around(mask[rows.top : rows.bottom].min(axis=0, keepdims=True) != UNLABELLED)
+    return rows and columns and Box(columns.left, rows.top, columns.right, rows.bottom)
 
 
 def to_lab(image: Image) -> Floats:
@@ -71,7 +78,7 @@ def to_lab(image: Image) -> Floats:
     return np.asarray(cv2.cvtColor(image * np.float32(1 / 255), cv2.COLOR_RGB2Lab), np.float32)
 
 
-def _halve(image: Pixels) -> Pixels:
+def halve(image: Pixels) -> Pixels:
     """OpenCV averages many times faster by exactly two. An odd last row or column is dropped."""
     height, width = image.shape[0] // 2, image.shape[1] // 2
     even = image[: 2 * height, : 2 * width]
@@ -79,15 +86,17 @@ def _halve(image: Pixels) -> Pixels:
 
 
 @kernel
-def _rescue(mask: Mask, resized: Mask) -> None:
+def _rescue(patch: Mask, top: int, left: int, height: int, width: int, resized: Mask) -> None:
+    """`patch` lies at (`left`, `top`) of a mask of `height` and `width`."""
     lost = np.ones(UNLABELLED + 1, np.bool_)
     for label in resized.ravel():
         lost[label] = False
-    height, width = mask.shape
-    columns = (2 * np.arange(width) + 1) * resized.shape[1] // (2 * width)
-    for y in range(height):
-        row = resized[(2 * y + 1) * resized.shape[0] // (2 * height)]
-        for x in range(width):
-            label = mask[y, x]
+    columns = (2 * np.arange(left, left + patch.shape[1]) + 1) * resized.shape[1] // (2 * width)
+    for y in range(len(patch)):
+        row, least = resized[(2 * (top + y) + 1) * resized.shape[0] // (2 * height)], np.uint8(UNLABELLED)
+        for x in range(patch.shape[1]):
+            least = min(least, patch[y, x])
+        for x in range(patch.shape[1] if least != UNLABELLED else 0):
+            label = patch[y, x]
             if label != UNLABELLED and (lost[label] or row[columns[x]] == UNLABELLED):
                 row[columns[x]] = label

@@ -1,28 +1,28 @@
 """One photo's labels, as a model predicts them and the user corrects them."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask, blank_mask, checked_image
+from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Ints, Mask, blank_mask, checked_image
 from scenebrush.boosting.losses import softmax
 from scenebrush.datasets import ClassList
 from scenebrush.evidence import Click, Evidence
 from scenebrush.interaction import checks
 from scenebrush.interaction.boxed import object_in
-from scenebrush.interaction.corrector import Correction, Corrector
+from scenebrush.interaction.correction import Correction, Layers
+from scenebrush.interaction.corrector import Corrector
 from scenebrush.interaction.fill import can_fill, filled
+from scenebrush.interaction.flood import departures
 from scenebrush.interaction.likeness import Likeness
 from scenebrush.interaction.next_best import next_best
 from scenebrush.interaction.opinion import Opinion
 from scenebrush.interaction.proposal import Proposal
 from scenebrush.interaction.selector import Selector
-from scenebrush.interaction.spread import joined_to
 from scenebrush.interaction.suggest import entropy_of, most_uncertain_region
 from scenebrush.models.model import Model
 from scenebrush.parallel import single_blas
-from scenebrush.scaling import resize_mask, resize_strokes, size_of, size_within
+from scenebrush.scaling import labelled_box, resize_mask, resize_strokes, size_of, size_within
 
 _ONE_PIXEL = np.ones((1, 1), np.bool_)
 _COARSE_PIXELS = 160 * 120
@@ -79,7 +79,7 @@ class Segmentation:
         """A class id for each pixel; 255 where nothing is known."""
         self.evidence = Evidence.empty(image.shape)
         self._photo = Box.whole(image.shape)
-        self._corrector = Corrector(image)
+        self._corrector, self._clicked = Corrector(image), blank_mask(image.shape)
         self._carried, self._wait = carried, wait
         self._selector: Selector | None = None
         self._opinion = Opinion.of(image, model, classes, carried)
@@ -119,20 +119,19 @@ class Segmentation:
         if not self._opinion and view in (None, self._photo) and can_fill(self.evidence):
             self._infer()
             return self._photo
-        return self._spread_strokes(mask, box, view)
+        return self._spread_strokes(mask, box, view, box)
 
     def erase(self, where: Flags, box: Box | None = None) -> Box:
         """Take back all that was said of the true pixels of `where`, and what had spread from it."""
         box = checks.box(box, self._photo)
         where = checks.flags(where, box.shape)
         self.evidence.erase(where, box)
-        fresh, erased = self._prediction(), np.zeros(size_of(self.labels), np.bool_)
-        erased[box.slices] = where
-        for label in np.unique(self.labels[box.slices][where & (fresh != self.labels)[box.slices]]):
-            spread = (self.labels == label) & (fresh != label)
-            np.copyto(self.labels, fresh, where=joined_to(spread, spread & erased))
-        self._enforce()
-        return self._photo
+        fresh = self._prediction()
+        changed, spread = departures(
+            self.labels, fresh, _places(where & (fresh[box.slices] != self.labels[box.slices]), box)
+        )
+        np.copyto(self.labels[changed.slices], fresh[changed.slices], where=spread)
+        return self._enforce(box.joined(changed) if spread.size else box)
 
     def restore(self, evidence: Evidence, labels: Mask) -> None:
         """Go back to an earlier state, exactly and with no inference. Both are copied."""
@@ -214,44 +213,60 @@ class Segmentation:
 
     def _infer(self) -> None:
         """Predict afresh, but keep what clicks spread to, and what spread from strokes that it gets wrong."""
-        fresh, old, strokes = self._prediction().copy(), self.labels, self.evidence.strokes
-        wrong = (strokes != UNLABELLED) & (strokes != fresh) & (strokes == old)
-        for label in np.unique(strokes[wrong]):
-            spread = (old == label) & (fresh != label)
-            fresh[joined_to(spread, spread & wrong)] = label
-        if self.evidence.clicks:
-            np.copyto(fresh, old, where=(self._corrector.clicked == old) & (old != UNLABELLED))
+        fresh, old = self._prediction().copy(), self.labels
+        if box := labelled_box(self.evidence.strokes):
+            strokes = self.evidence.strokes[box.slices]
+            wrong = (strokes != UNLABELLED) & (strokes != fresh[box.slices]) & (strokes == old[box.slices])
+            box, spread = departures(old, fresh, _places(wrong, box))
+            np.copyto(fresh[box.slices], old[box.slices], where=spread)
+        if self.evidence.clicks and (box := labelled_box(self._clicked)):
+            clicked = self._clicked[box.slices]
+            np.copyto(
+                fresh[box.slices], clicked, where=(clicked == old[box.slices]) & (clicked != UNLABELLED)
+            )
         self.labels[:] = fresh
-        self._enforce()
+        self._enforce(self._photo)
 
     def _recall_clicks(self) -> None:
         """Restored clicks come without their regions: take what differs from the prediction round them."""
-        clicked = self._corrector.clicked
         places = [(click.y, click.x) for click in self.evidence.clicks]
-        places = [at for at in places if clicked[at] != self.labels[at] != UNLABELLED]
-        prediction = self._prediction() if places else self.labels
-        for label in {self.labels[at] for at in places}:
-            seeds = np.zeros(size_of(clicked), np.bool_)
+        if places := [at for at in places if self._clicked[at] != self.labels[at] != UNLABELLED]:
+            box, spread = departures(self.labels, self._prediction(), np.array(places, np.intp), bridged=True)
+            np.copyto(self._clicked[box.slices], self.labels[box.slices], where=spread)
             for at in places:
-                seeds[at] |= self.labels[at] == label
-            clicked[(joined_to(self.labels == label, seeds) & (prediction != label)) | seeds] = label
+                self._clicked[at] = self.labels[at]
 
     def _add(self, click: Click, view: Box | None, proposal: Proposal | None = None) -> Box:
         if (proposal or self.selector_ready) and not self._lacks_features():
             self._recall_clicks()  # these reach far, and must spare what earlier clicks took
         self.evidence.add_click(click)
-        return self._settle(click, view, through_base=True, proposal=proposal)
+        if not click.allows(present := self.labels[at := (click.y, click.x)]):
+            return self._settle(click, view, through_base=True, proposal=proposal)
+        self._clicked[at] = present
+        if self.evidence.base[at] != UNLABELLED:  # a stroke that the click replaced may have hidden it
+            self.evidence.base[at] = present
+        return _pixel_of(click)
 
-    def _enforce(self) -> None:
-        """Make the labels agree with all the evidence, and let what they were against spread."""
-        np.copyto(self.labels, self.evidence.base, where=self.evidence.base != UNLABELLED)
-        self._spread_strokes(self.evidence.strokes, self._photo, None)
+    def _enforce(self, changed: Box) -> Box:
+        """Make the labels agree with all the evidence, and let what they were against spread.
+
+        Returns `changed`, grown to hold what that changes."""
+        base, strokes = self.evidence.base, self.evidence.strokes
+        if box := labelled_box(base):
+            wrong = (base[box.slices] != UNLABELLED) & (base[box.slices] != self.labels[box.slices])
+            if tight := Box.around(wrong):
+                np.copyto(self.labels[box.slices], base[box.slices], where=wrong)
+                changed = changed.joined(tight.moved(box.left, box.top))
+        if box := labelled_box(strokes):
+            changed = self._spread_strokes(strokes[box.slices], box, None, changed)
         for click in self.evidence.clicks:
-            self._settle(click, None, through_base=False)
+            if not click.allows(self.labels[click.y, click.x]):
+                changed = changed.joined(self._settle(click, None, through_base=False))
+            self._clicked[click.y, click.x] = self.labels[click.y, click.x]
+        return changed
 
-    def _spread_strokes(self, strokes: Mask, box: Box, view: Box | None) -> Box:
+    def _spread_strokes(self, strokes: Mask, box: Box, view: Box | None, changed: Box) -> Box:
         wrong = (strokes != UNLABELLED) & (strokes != self.labels[box.slices])
-        changed = box
         for label in np.unique(strokes[wrong]).tolist():
             where = wrong & (strokes == label)
             if tight := Box.around(where):
@@ -262,11 +277,7 @@ class Segmentation:
     def _settle(
         self, click: Click, view: Box | None, through_base: bool, proposal: Proposal | None = None
     ) -> Box:
-        """Make one click hold, if it does not yet."""
-        pixel = Box(click.x, click.y, click.x + 1, click.y + 1)
-        if click.allows(present := self.labels[click.y, click.x]):
-            self._corrector.clicked[click.y, click.x] = present
-            return pixel
+        """Make a click hold that does not yet."""
         opinion = None if self._lacks_features() else self._opinion
         label, only = (
             (next_best(click, self.labels, self.evidence, opinion), click.label)
@@ -274,16 +285,31 @@ class Segmentation:
             else (click.label, None)
         )
         correction = Correction(
-            label, _ONE_PIXEL, pixel, view, clicked=True, through_base=through_base, only=only
+            label,
+            _ONE_PIXEL,
+            _pixel_of(click),
+            view,
+            clicked=True,
+            through_base=through_base,
+            only=only,
+            proposal=proposal,
         )
-        if proposal:
-            correction = replace(correction, proposal=proposal)
-        elif self._selector and self.selector_ready:
+        if not proposal and self._selector and self.selector_ready:
             modelled = opinion is not None and opinion.score_of(label) is not None
             correction = self._selector.advise(correction, self.labels, self.evidence, modelled)
         return self._correct(correction)
 
     def _correct(self, correction: Correction) -> Box:
         advice = (None, None) if self._lacks_features() else (self._opinion, self._likeness)
+        layers = Layers(self.image, self.labels, self.evidence, self._clicked)
         with single_blas():
-            return self._corrector.apply(correction, self.labels, self.evidence, *advice)
+            return self._corrector.apply(correction, layers, *advice)
+
+
+def _pixel_of(click: Click) -> Box:
+    return Box(click.x, click.y, click.x + 1, click.y + 1)
+
+
+def _places(flags: Flags, box: Box) -> Ints:
+    """The (y, x) in the photo of the true pixels of `flags`, which covers `box`."""
+    return np.column_stack(np.divmod(np.flatnonzero(flags), box.shape[1])) + np.array([box.top, box.left])

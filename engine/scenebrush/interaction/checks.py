@@ -12,6 +12,7 @@ from scenebrush.evidence import Evidence
 from scenebrush.models.model import Model
 from scenebrush.scaling import resize_scores, size_within
 
+_PIXELS_AT_ONCE = 500_000  # fresh memory for a whole mask costs more than the check
 _LEAST_CARRIED = -100
 _MOST_CARRIED_PIXELS = 480 * 360
 
@@ -86,7 +87,8 @@ def mask(labels: Mask, shape: tuple[int, int], known: ClassList) -> Mask:
     ):
         raise ScenebrushError("A mask holds whole numbers: class ids, and 255 where there is no label.")
     array = array.astype(np.uint8, copy=False)
-    highest = int((array + np.uint8(1)).max(initial=0)) - 1  # 255 wraps round to 0
+    bands = np.array_split(array, array.size // _PIXELS_AT_ONCE + 1)
+    highest = max(int((band + np.uint8(1)).max(initial=0)) for band in bands) - 1  # 255 wraps round to 0
     if highest >= len(known):
         raise ScenebrushError(f"The mask holds id {highest}, but there are only {len(known)} classes.")
     return array

@@ -38,7 +38,7 @@ def filled(image: Image, evidence: Evidence, likeness: Likeness | None) -> Mask:
     truth = evidence.truth()
     with single_blas():
         site = Site(image, Box.whole(image.shape), min(_PIXELS, _MOST_COSTS // _count(truth)))
-        labels = enlarge_labels(_fill(site, site.strokes(truth), likeness), image)
+        labels = enlarge_labels(_fill(site, resize_strokes(truth, site.size), likeness), image)
     np.copyto(labels, truth, where=truth != UNLABELLED)
     return labels
 

@@ -8,14 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
+from scenebrush.arrays import Box, Flags, Floats, Image, Mask
 from scenebrush.evidence import Evidence
-from scenebrush.interaction.corrector import Correction
+from scenebrush.interaction.correction import Correction
 from scenebrush.interaction.geodesic import depths, straight_distances
 from scenebrush.interaction.proposal import Proposal
+from scenebrush.interaction.site import cell_of, said_otherwise
 from scenebrush.pretrained import sam
 from scenebrush.pretrained.sam import GRID, WHOLE, Hint
-from scenebrush.scaling import resize_mask, resize_strokes
+from scenebrush.scaling import resize_mask
 
 _SIZE = GRID, GRID
 _SMALLEST_VIEW, _SMALLEST_BOX = 24, 6  # below these, SAM sees too little of what the user sees
@@ -48,10 +49,10 @@ class Selector:
         if self._cells_across(click.view or self._photo) < _SMALLEST_VIEW:
             return click
         x, y = click.box[:2]
-        at = self._cell(x, y)
+        at = cell_of(x, y, self._photo, _SIZE)
         logits, qualities = self._embedding.propose([self._hint(x + 0.5, y + 0.5, sam.INSIDE)])
         regions = logits > 0
-        fitting = ~_contradicted(regions, self._against(evidence, click.label))
+        fitting = ~_contradicted(regions, said_otherwise(click.label, evidence, self._photo, _SIZE))
         if not modelled:
             mistake = resize_mask(labels, _SIZE) == labels[y, x]
             mistake[at] = True
@@ -69,17 +70,6 @@ class Selector:
             return click
         chances = 0.5 + 0.5 * np.tanh(logits / 2)
         return replace(click, selected=np.einsum("k,kyx->yx", votes / votes.sum(), chances))
-
-    def _against(self, evidence: Evidence, label: int) -> Flags:
-        """Where the user has said something else."""
-        strokes = resize_strokes(evidence.strokes, _SIZE)
-        against = (strokes != UNLABELLED) & (strokes != label)
-        for click in evidence.clicks:
-            against[self._cell(click.x, click.y)] |= not click.allows(label)
-        return against
-
-    def _cell(self, x: int, y: int) -> tuple[int, int]:
-        return int((y + 0.5) * GRID / self._photo.bottom), int((x + 0.5) * GRID / self._photo.right)
 
     def _cells_across(self, box: Box) -> int:
         return max(box.scaled(self._photo.shape, _SIZE).shape)

@@ -6,10 +6,11 @@ from math import sqrt
 import cv2
 import numpy as np
 
-from scenebrush.arrays import Box, Flags, Floats, Image, Ints, Mask
+from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Ints, Mask
 from scenebrush.crf.expansion import Edges
 from scenebrush.crf.potentials import edge_costs
-from scenebrush.scaling import resize_image, resize_mask, resize_strokes, size_within, to_lab
+from scenebrush.evidence import Evidence
+from scenebrush.scaling import Size, resize_image, resize_mask, resize_strokes, size_within, to_lab
 from scenebrush.textons.descriptors import blur
 from scenebrush.textons.dictionary import k_means, nearest
 
@@ -60,20 +61,13 @@ class Site:
         return np.log(counts / (counts.sum() + 1e-9) + 0.05 / _LOOKS).astype(np.float32)[looks]
 
     def cell(self, x: int, y: int) -> tuple[int, int]:
-        """The row and column that hold a pixel of the photo."""
-        (height, width), (rows, columns) = self.box.shape, self.size
-        return (2 * (y - self.box.top) + 1) * rows // (2 * height), (
-            2 * (x - self.box.left) + 1
-        ) * columns // (2 * width)
+        return cell_of(x, y, self.box, self.size)
 
     def in_photo(self, cells: Box) -> Box:
         return cells.scaled(self.size, self.box.shape).moved(self.box.left, self.box.top)
 
     def labels(self, labels: Mask) -> Mask:
         return resize_mask(labels[self.box.slices], self.size)
-
-    def strokes(self, strokes: Mask) -> Mask:
-        return resize_strokes(strokes[self.box.slices], self.size)
 
     def sample(self, plane: Floats, covered: Box) -> Floats:
         """A plane of any size that covers a part of the photo, interpolated onto the grid."""
@@ -88,3 +82,21 @@ class Site:
             plane, np.array(to_plane), self.size[::-1], None, flags, cv2.BORDER_REPLICATE
         )
         return np.asarray(sampled, np.float32)
+
+
+def cell_of(x: int, y: int, box: Box, size: Size) -> tuple[int, int]:
+    """The row and column that hold a pixel of the photo, on a grid of `size` over `box`."""
+    height, width = box.shape
+    return (2 * (y - box.top) + 1) * size[0] // (2 * height), (2 * (x - box.left) + 1) * size[1] // (
+        2 * width
+    )
+
+
+def said_otherwise(label: int, evidence: Evidence, box: Box, size: Size) -> Flags:
+    """Where a stroke or a click rules `label` out, on a grid of `size` over `box`."""
+    strokes = resize_strokes(evidence.strokes[box.slices], size)
+    against = (strokes != UNLABELLED) & (strokes != label)
+    for click in evidence.clicks:
+        if box.holds(click.x, click.y) and not click.allows(label):
+            against[cell_of(click.x, click.y, box, size)] = True
+    return against

@@ -1,0 +1,133 @@
+"""One correction, and how it is written to the full-size layers once its region is found on a grid."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import cv2
+import numpy as np
+
+from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
+from scenebrush.crf.borders import enlarge_labels
+from scenebrush.evidence import Evidence
+from scenebrush.interaction.proposal import Proposal
+from scenebrush.interaction.site import Site
+from scenebrush.parallel import in_parts, kernel
+
+_ANY = -1
+
+
+@dataclass(frozen=True)
+class Correction:
+    """The true pixels of `where`, which covers `box`, are to get `label`."""
+
+    label: int
+    where: Flags
+    box: Box
+    view: Box | None = None
+    """What the user was looking at, if not the whole photo."""
+    clicked: bool = False
+    """Whether its region is remembered, so that a new model does not undo it."""
+    through_base: bool = False
+    only: int | None = None
+    """The one label that may be replaced."""
+    proposal: Proposal | None = None
+    """The region that was meant, if a box or a selector says so."""
+    selected: Floats | None = None
+    """Or, as mere advice, how likely each place of the photo is to be in it."""
+
+
+@dataclass(frozen=True)
+class Layers:
+    """What a correction reads and changes, at full size."""
+
+    image: Image
+    labels: Mask
+    evidence: Evidence
+    clicked: Mask
+    """The label that a click spread to each pixel. It counts for as long as the pixel has that label."""
+
+
+def write(correction: Correction, site: Site, before: Mask, taking: Flags, layers: Layers) -> Box:
+    """Give the label to the cells that are `taking` it in place of `before`. Returns the box that changed."""
+    label, labels, evidence = correction.label, layers.labels, layers.evidence
+    cells = (Box.around(taking) or Box.whole(site.size)).grown(3).clipped(Box.whole(site.size))
+    box, near = site.in_photo(cells).joined(correction.box), taking[cells.slices].astype(np.uint8)
+    wanted = enlarge_labels(np.where(near, np.uint8(label), before[cells.slices]), layers.image, box)
+    if site.zoom < 1:
+        near = np.asarray(cv2.dilate(near, np.ones((5, 5), np.uint8)), np.uint8)
+    for click in evidence.clicks:
+        if box.holds(click.x, click.y) and not click.allows(
+            wanted[at := (click.y - box.top, click.x - box.left)]
+        ):
+            wanted[at] = labels[click.y, click.x]
+
+    seeds, where = correction.box.slices, correction.where
+    replaced, mistaken = int(np.bincount(before[taking]).argmax()), int(labels[seeds][where][0])
+    only = _ANY if correction.only is None else correction.only
+    rules = label, replaced, mistaken, only, correction.through_base, correction.clicked
+    arrays = wanted, near, labels, evidence.strokes, evidence.base, layers.clicked
+    changed = correction.box
+    for rows, columns in in_parts(partial(_merge, *arrays, box.top, box.left, *rules), box.shape[0]):
+        if (down := Box.around(rows[:, None])) and (across := Box.around(columns[None])):
+            changed = changed.joined(Box(across.left, down.top, across.right, down.bottom).moved(*box[:2]))
+    labels[seeds][where] = label
+    if correction.clicked:
+        layers.clicked[seeds][where] = label
+    if correction.through_base:
+        evidence.base[seeds][where & (evidence.base[seeds] != UNLABELLED)] = label
+    return changed
+
+
+@kernel
+def _merge(
+    wanted: Mask,
+    near: Mask,
+    labels: Mask,
+    strokes: Mask,
+    base: Mask,
+    clicked: Mask,
+    top: int,
+    left: int,
+    label: int,
+    replaced: int,
+    mistaken: int,
+    only: int,
+    through_base: bool,
+    remembered: bool,
+    start: int,
+    stop: int,
+) -> tuple[Flags, Flags]:
+    """Copy rows of `wanted`, which lies at (`left`, `top`), to the layers, in the cells that are `near`.
+
+    Returns which of its rows and columns changed a label.
+    """
+    height, width = wanted.shape
+    rows, columns = np.zeros(height, np.bool_), np.zeros(width, np.bool_)
+    cell_columns = (2 * np.arange(width) + 1) * near.shape[1] // (2 * width)
+    allowed, cell_row = np.empty(width, np.bool_), -1
+    none, new_label = np.uint8(UNLABELLED), np.uint8(label)
+    for y in range(start, stop):
+        if cell_row != (2 * y + 1) * len(near) // (2 * height):
+            cell_row = (2 * y + 1) * len(near) // (2 * height)
+            for x in range(width):
+                allowed[x] = near[cell_row, cell_columns[x]]
+        shown, painted = labels[top + y, left:], strokes[top + y, left:]
+        based, spread = base[top + y, left:], clicked[top + y, left:]
+        wants, any_changed = wanted[y], False
+        for x in range(width):
+            old, new, accepted, earlier = shown[x], wants[x], based[x], spread[x]
+            gains = new == new_label
+            # The replaced label must not stay as a rim between the region and its other neighbours.
+            ousted = (old == np.uint8(replaced)) & (new != none) & (new != old)
+            takes = ousted | (gains & ((only == _ANY) | (old == np.uint8(only))))
+            # What the user settled may be too thin for the grid. Only the very label corrected gives way.
+            mended = gains & (old == np.uint8(mistaken))
+            takes &= mended | (earlier != old) | (old == none)
+            takes &= ((accepted == none) | (mended & through_base)) & (painted[x] == none) & allowed[x]
+            shown[x] = new if takes else old
+            spread[x] = new if takes & remembered else earlier
+            based[x] = new if takes & (accepted != none) else accepted
+            columns[x] |= takes & (new != old)
+            any_changed |= takes & (new != old)
+        rows[y] = any_changed
+    return rows, columns

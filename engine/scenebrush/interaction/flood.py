@@ -1,0 +1,52 @@
+"""Connected regions of full-size labels, at a cost that follows their area and not the photo's."""
+
+import numpy as np
+
+from scenebrush.arrays import Box, Flags, Ints, Mask
+from scenebrush.parallel import kernel
+
+
+def departures(labels: Mask, prediction: Mask, seeds: Ints, bridged: bool = False) -> tuple[Box, Flags]:
+    """Where `labels` depart from `prediction` in the regions of one label that hold `seeds`, (n, 2) of y, x.
+
+    A region ends where the two agree, unless it is `bridged`. The flags cover the box, which may be empty.
+    """
+    reached = np.zeros(labels.shape, np.bool_)
+    box = Box(
+        *_flood(labels, np.ascontiguousarray(prediction), np.ascontiguousarray(seeds), bridged, reached)
+    )
+    return box, reached[box.slices] & (labels[box.slices] != prediction[box.slices])
+
+
+@kernel
+def _flood(
+    labels: Mask, prediction: Mask, seeds: Ints, bridged: bool, reached: Flags
+) -> tuple[int, int, int, int]:
+    """Fill 8-connected runs along rows, and return the sides of the box round them."""
+    height, width = labels.shape
+    left, top, right, bottom = width, height, 0, 0
+
+    def is_open(y: int, x: int, label: int) -> bool:
+        return (labels[y, x] == label) & ~reached[y, x] & (bridged | (prediction[y, x] != label))
+
+    for seed in range(len(seeds)):
+        label, pending = labels[seeds[seed, 0], seeds[seed, 1]], [(seeds[seed, 0], seeds[seed, 1])]
+        while pending:
+            y, start = pending.pop()
+            if not is_open(y, start, label):
+                continue
+            stop = start + 1
+            while start > 0 and is_open(y, start - 1, label):
+                start -= 1
+            while stop < width and is_open(y, stop, label):
+                stop += 1
+            reached[y, start:stop] = True
+            left, top, right, bottom = min(left, start), min(top, y), max(right, stop), max(bottom, y + 1)
+            for row in (y - 1, y + 1):
+                was_open = False
+                for x in range(max(start - 1, 0), min(stop + 1, width) if 0 <= row < height else 0):
+                    now_open = is_open(row, x, label)
+                    if now_open and not was_open:
+                        pending.append((row, x))
+                    was_open = now_open
+    return min(left, right), min(top, bottom), right, bottom
