@@ -13,11 +13,12 @@ from scenebrush import Cancelled, Dataset, Learner, ScenebrushError, train
 from scenebrush.arrays import blank_mask
 from scenebrush.parallel import each
 from scenebrush.progress import silent
+from scenebrush.textons.scales import SCALES
 from scenebrush.training.examples import choose_examples
 from scenebrush.training.holdout import forest_parts, hold_out
 from scenebrush.training.presets import DEFAULT, PAPER, QUICK
 from scenebrush.training.sources import gather
-from scenebrush.training.survey import SCALES, survey
+from scenebrush.training.survey import survey
 from scenebrush.training.views import Variation, View
 
 SMALL_PAPER = replace(PAPER, textons=32, rounds=200, pools=2, pool=300)
@@ -154,6 +155,12 @@ def test_the_working_scale_follows_how_thin_the_classes_are(stripe, side, scale,
     dataset = Dataset.open(tmp_path)
     dataset.write_mask(dataset.photos[0], np.tile(np.arange(side) // stripe % 2, (side, 1)).astype(np.uint8))
     assert survey(gather([dataset])[1], 2, SCALES[-1], silent).pixels == SCALES[scale]
+    assert Learner().update(dataset).pixels == SCALES[min(scale, 1)]
+
+
+@pytest.mark.parametrize(("photos", "painted"), [(1, 0.6), (5, 3), (16, 0.2)])
+def test_masks_and_many_photos_keep_position_and_context(photos, painted):
+    assert DEFAULT.for_data(photos, painted, SCALES[0]) == DEFAULT
 
 
 def test_live_learning_follows_the_masks_from_cached_textons(
@@ -234,7 +241,8 @@ def test_separable_filters_find_the_classes_from_rows_and_columns(preset, scenes
     assert np.abs(np.diff(np.diff(odds, axis=0), axis=1)[corners]).max() < 1e-3
 
 
-def test_a_few_strokes_teach_what_is_under_them_not_where_they_are(tmp_path):
+@pytest.mark.parametrize("learner", ["train", "live", "live on a model"])
+def test_a_few_strokes_teach_what_is_under_them_not_where_they_are(learner, scene_model, tmp_path):
     rng, (y, x) = np.random.default_rng(0), np.indices((240, 320))
     spots = np.any([np.hypot(y - 120, x - centre) < 12 for centre in (30, 160, 290)], axis=0)
     photo = np.where(spots[..., None], (110, 70, 40), (90, 130, 50)) + rng.normal(0, 8, (240, 320, 1))
@@ -244,5 +252,6 @@ def test_a_few_strokes_teach_what_is_under_them_not_where_they_are(tmp_path):
     strokes[80:86, 100:220] = strokes[170:176, 100:220] = 0
     strokes[117:123, 22:38] = strokes[117:123, 282:298] = 1
     dataset.write_mask(dataset.photos[0], strokes)
-    cows = Learner().update(dataset).label(photo.astype(np.uint8)) == 1
+    learn = {"train": train, "live": Learner().update, "live on a model": Learner(scene_model).update}
+    cows = learn[learner](dataset).label(photo.astype(np.uint8)) == 1
     assert cows[120, 160] and (cows & spots).sum() / (cows | spots).sum() > 0.45

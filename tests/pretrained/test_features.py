@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import PIL.Image
 import pytest
 
 import scenebrush
@@ -55,6 +56,16 @@ def test_the_network_runs_once_a_photo(runs, scenes, scene):
     assert dino.is_prepared(image, model.pixels)
     model.label(image)
     assert len(runs) == 1
+
+
+def test_live_learning_shares_the_features_of_a_large_jpeg(runs, scene, tmp_path):
+    image, mask = scene(0, (1500, 2000))
+    (tmp_path / "classes.txt").write_text("sky\ngrass\nball\n")
+    PIL.Image.fromarray(image).save(tmp_path / "a.jpg")
+    dataset = Dataset.open(tmp_path)
+    dataset.write_mask(dataset.photos[0], mask)
+    model = Learner(features="pretrained").update(dataset)
+    assert dino.is_prepared(read_image(dataset.photos[0]), model.pixels)
 
 
 def test_a_tuned_forest_is_the_same_on_any_number_of_threads(runs, write_scenes, scene, tmp_path):

@@ -93,9 +93,9 @@ class VoteFit:
         self._layout = found.shape[1:]
         self._found = found.reshape(len(found), -1)
         self._targets, self._offsets, self._weights = targets, offsets, weights
-        sample = self._found[:: max(1, len(found) // 800)].astype(np.float32)
-        self._mean = sample.mean(axis=0)
-        variance = sample.var(axis=0)
+        # A part at a time, which stays in the processor's cache.
+        parts = np.hsplit(self._found[:: max(1, len(found) // 800)], found.shape[1] * found.shape[2])
+        self._mean, variance = np.hstack(each(_moments, parts))
         # Halfway to standardising: rare textons count for more, but their noise is not blown up.
         scale = (np.sqrt(variance) + 0.01 * _LEVELS) ** -0.5
         self._scale = (scale / np.sqrt((variance * scale**2).mean() + 0.1)).astype(np.float32)
@@ -123,6 +123,12 @@ class VoteFit:
         biases = -(weights * self._mean).reshape(classes, *self._layout).sum(axis=(1, 3)).T
         biases[0] += bias
         yield Vote(WINDOWS, np.ascontiguousarray(weights.T * _LEVELS).reshape(*self._layout, classes), biases)
+
+
+def _moments(found: NDArray[np.uint8]) -> Floats:
+    """The mean and the variance of each column."""
+    values = found.astype(np.float32)
+    return np.array([values.mean(axis=0), values.var(axis=0)])
 
 
 def _lattice(cells: int, start: int, stop: int) -> Ints:

@@ -19,10 +19,10 @@ from scenebrush.datasets import ClassList
 from scenebrush.models.planes import Layout
 from scenebrush.parallel import single_blas
 from scenebrush.pretrained.dino import Patches, describe
-from scenebrush.scaling import resize_image, resize_scores, size_of, size_with, size_within, to_lab
+from scenebrush.scaling import resize_image, resize_scores, size_of, size_within, to_lab
 from scenebrush.textons.descriptors import Appearance
 from scenebrush.textons.dictionary import Dictionary, TextonMaps, textonize
-from scenebrush.textons.histograms import CELL
+from scenebrush.textons.scales import at_scale
 
 NEVER_SEEN = np.float32(-1000)
 """The balance, and the score, of a class that a model has no examples of."""
@@ -104,8 +104,7 @@ class Model:
 
         Pretrained features go through the cache, unless `keep` is false: for a photo that is seen only once.
         """
-        image = checked_image(image)
-        image = resize_image(image, size_with(self.pixels, image.shape, CELL))
+        image = at_scale(checked_image(image), self.pixels)
         with single_blas():
             return self.scores_of(Sight.of(image, self.dictionaries, self.features, keep))
 

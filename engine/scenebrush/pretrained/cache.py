@@ -48,6 +48,11 @@ def cached(kind: str, pixels: np.ndarray, compute: Callable[[], np.ndarray]) -> 
     return array
 
 
+def has(kind: str, pixels: np.ndarray) -> bool:
+    """Whether there is an entry. It is not read, so it may yet prove damaged."""
+    return os.access(_path(key_of(kind, pixels)), os.R_OK)
+
+
 def read(key: str) -> np.ndarray | None:
     """None for an entry that is missing or damaged."""
     path = _path(key)

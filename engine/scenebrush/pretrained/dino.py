@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from scenebrush.arrays import Floats, Image
 from scenebrush.pretrained import cache, networks
-from scenebrush.scaling import resize_image, size_with
-from scenebrush.textons.histograms import CELL
+from scenebrush.scaling import resize_image
+from scenebrush.textons.scales import SCALES, at_scale
 
 Patches = NDArray[np.float16]
 """(rows, columns, `LENGTH`), covering the whole image."""
@@ -18,7 +18,6 @@ WIDTH = 384
 LENGTH = WIDTH * len(_LAYERS)
 
 _KIND = f"{networks.DINO.name}-1"
-_PIXELS = 320 * 240
 
 
 def describe(image: Image, keep: bool = True) -> Patches:
@@ -29,16 +28,12 @@ def describe(image: Image, keep: bool = True) -> Patches:
 
 def patch_features(image: Image, pixels: int | None = None) -> Floats:
     """The last layer, (rows, columns, 384), of a photo of any size at a working scale of `pixels`."""
-    return describe(_at_scale(image, pixels))[..., -WIDTH:].astype(np.float32)
+    return describe(at_scale(image, pixels or SCALES[0]))[..., -WIDTH:].astype(np.float32)
 
 
-def is_prepared(image: Image, pixels: int | None = None) -> bool:
+def is_prepared(image: Image, pixels: int) -> bool:
     """Whether the cache has the photo's features at that working scale, so that no network need run."""
-    return cache.read(cache.key_of(_KIND, _in_whole_patches(_at_scale(image, pixels)))) is not None
-
-
-def _at_scale(image: Image, pixels: int | None) -> Image:
-    return resize_image(image, size_with(pixels or _PIXELS, image.shape, CELL))
+    return cache.has(_KIND, _in_whole_patches(at_scale(image, pixels)))
 
 
 def _in_whole_patches(image: Image) -> Image:

@@ -8,6 +8,7 @@ import numpy as np
 from scenebrush.arrays import Flags, Image, Mask
 from scenebrush.crf.potentials import location_counts
 from scenebrush.datasets import ClassList, Dataset
+from scenebrush.images import read_image
 from scenebrush.models.model import Features, Model, Sight
 from scenebrush.models.planes import grid_size
 from scenebrush.parallel import each, imap
@@ -15,16 +16,19 @@ from scenebrush.pretrained.networks import DINO
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.scaling import resize_scores
 from scenebrush.textons.dictionary import Dictionary
+from scenebrush.textons.scales import SCALES, at_scale
 from scenebrush.training.dictionaries import fit_dictionaries
 from scenebrush.training.forest import Forest
-from scenebrush.training.presets import FIRST_STROKES, LIVE
+from scenebrush.training.presets import LIVE
 from scenebrush.training.sources import Source, class_areas, gather, nothing_painted
-from scenebrush.training.survey import SCALES
+from scenebrush.training.survey import survey
 from scenebrush.training.views import Variation, View
 
 _MOST_PHOTOS = 40
 _PHOTOS_OF_A_CLASS = 2
 _MOST_SEARCHED = 400
+_GROWTH = 3
+"""With no prior, the scale and the textons are chosen again each time that the photos have grown so much."""
 
 Stamp = tuple[int, int, int]
 
@@ -54,7 +58,7 @@ class Learner:
         self._prior = start.prior if start and start.live else start
         if self._prior and self._prior.head and self._preset.features == "textons":
             self._prior = None
-        self._pixels = start.pixels if start else SCALES[0]
+        self._pixels = self._prior.pixels if self._prior else SCALES[0]
         self._dictionaries: tuple[Dictionary, ...] = self._prior.dictionaries if self._prior else ()
         self._dictionary_photos = 0
         self._classes = ClassList()
@@ -69,6 +73,9 @@ class Learner:
             self._kept = {photo: _Kept(kept.photo_stamp, kept.image) for photo, kept in self._kept.items()}
         stamps = {source.photo: _stamp(dataset.mask_path(source.photo)) for source in sources}
         sources = self._choose(sources, stamps)
+        outgrown = self._prior is None and len(sources) >= _GROWTH * self._dictionary_photos
+        if outgrown:
+            self._choose_scale(sources)
         read = each(lambda source: self._read(source, stamps[source.photo]), sources)
         self._kept = {source.photo: kept for source, (kept, _) in zip(sources, read, strict=True)}
         masks = [mask for _, mask in read]
@@ -77,13 +84,12 @@ class Learner:
             raise nothing_painted([dataset])
         if self._preset.features == "pretrained":
             DINO.load(progress)
-        self._refresh_dictionaries(progress)
+        if outgrown:
+            self._learn_textons(progress)
         viewed = counted(imap(self._views, self._kept.values()), "Finding textons", len(masks), progress)
         views = [replace(view, mask=mask) for own, mask in zip(viewed, masks, strict=True) for view in own]
         locations = np.sum([location_counts(mask, len(classes)) for mask in masks], axis=0)
-        preset = self._preset.for_photos(len(masks))
-        if preset.features == "textons" and not self._prior and areas.sum() < self._pixels / 2:
-            preset = FIRST_STROKES
+        preset = self._preset.for_data(len(masks), areas.sum() / self._pixels, self._pixels)
         preset = replace(preset, textons=len(self._dictionaries[0]))
         forest = Forest(classes, areas, locations, preset)
         member = forest.fit_member(views, np.random.default_rng(0), progress)
@@ -107,22 +113,30 @@ class Learner:
                 wanted -= shown
         return [source for source in sources if source.photo in chosen]
 
+    def _choose_scale(self, sources: list[Source]) -> None:
+        found = survey(sources, len(self._classes), self._preset.finest, silent)
+        if found and found.pixels != self._pixels:
+            self._pixels, self._kept = found.pixels, {}
+
+    def _image(self, source: Source) -> Image:
+        if self._preset.features == "textons":
+            return source.image(self._pixels)
+        return at_scale(read_image(source.photo), self._pixels)  # as in labelling, whose features are cached
+
     def _read(self, source: Source, mask_stamp: Stamp) -> tuple[_Kept, Mask]:
         kept, stamp = self._kept.get(source.photo), _stamp(source.photo)
         if kept is None or kept.photo_stamp != stamp:
-            kept = _Kept(stamp, source.image(self._pixels))
+            kept = _Kept(stamp, self._image(source))
         if kept.mask is None or kept.mask_stamp != mask_stamp:
             kept.mask, kept.mask_stamp = source.mask(self._pixels), mask_stamp
         return kept, kept.mask
 
-    def _refresh_dictionaries(self, progress: Progress) -> None:
-        """With no prior, textons are learned again each time that the photos have tripled."""
-        if self._prior is None and len(self._kept) >= 3 * self._dictionary_photos:
-            images = [kept.image for kept in self._kept.values()]
-            self._dictionaries = fit_dictionaries(images, self._preset, np.random.default_rng(0), progress)
-            self._dictionary_photos = len(images)
-            for kept in self._kept.values():
-                kept.views = None
+    def _learn_textons(self, progress: Progress) -> None:
+        images = [kept.image for kept in self._kept.values()]
+        self._dictionaries = fit_dictionaries(images, self._preset, np.random.default_rng(0), progress)
+        self._dictionary_photos = len(images)
+        for kept in self._kept.values():
+            kept.views = None
 
     def _views(self, kept: _Kept) -> list[View]:
         if kept.views is None:

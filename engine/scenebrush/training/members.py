@@ -10,10 +10,11 @@ from scenebrush.models.model import Sight
 from scenebrush.parallel import imap
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.textons.dictionary import Dictionary
+from scenebrush.textons.scales import SCALES
 from scenebrush.training.dictionaries import fit_dictionaries
 from scenebrush.training.forest import Forest, Member
 from scenebrush.training.holdout import hold_out
-from scenebrush.training.survey import SCALES, Survey
+from scenebrush.training.survey import Survey
 from scenebrush.training.views import Variation, View
 
 Share = tuple[Ints, np.random.Generator]

@@ -8,6 +8,11 @@ from scenebrush.crf.inference import CrfWeights
 from scenebrush.errors import ScenebrushError
 from scenebrush.models.model import Features
 from scenebrush.models.planes import Layout
+from scenebrush.textons.scales import SCALES
+
+_SPARSE = 0.25  # photos with less of them labelled are taken to hold strokes
+_FEW_STROKES = ((2, 2, 0.15), (15, 24, 0.6))
+"""Up to so many photos of strokes: the trees' reach, and the share of its weight that the vote keeps."""
 
 
 @dataclass(frozen=True)
@@ -84,15 +89,31 @@ class Preset:
             crf=replace(self.crf, contrast=2, bias=0.2, location=0),
         )
 
-    def for_photos(self, photos: int) -> "Preset":
+    def for_data(self, photos: int, painted: float, pixels: int) -> "Preset":
+        """Suited to few photos. `painted` is the area of all their labels, in photos."""
+        if self.head_steps:
+            return self._for_a_head(photos, pixels)
+        if self.vote_examples and not self.separable and painted < _SPARSE * photos:
+            return self._for_strokes(photos)
+        return self
+
+    def _for_a_head(self, photos: int, pixels: int) -> "Preset":
         """A head that has seen few photos spills over borders, so the photo's edges must count for more.
 
-        A few held-out photos, being like the rest, do not show that, and would tune it away.
+        That would erase the thin classes that a fine scale is chosen for. A few held-out photos, being like
+        the rest, do not show the spilling, and would tune it away.
         """
-        if not self.head_steps:
-            return self
-        contrast = min(max(300 / photos, self.crf.contrast), 12)
+        contrast = max(min(300 / photos, 12) * SCALES[0] / pixels, self.crf.contrast)
         return replace(self, crf=replace(self.crf, contrast=contrast), crf_tuned=photos >= 40)
+
+    def _for_strokes(self, photos: int) -> "Preset":
+        """Any place or far neighbour would explain the strokes on a few photos, so look close to them."""
+        for most, reach, trust in _FEW_STROKES:
+            if photos <= most:
+                near, scene, trees = self.mixture
+                mixture = trust * near, trust * scene, trees
+                return replace(self, reach=reach, positional=False, mixture=mixture)
+        return self
 
     def separated(self) -> "Preset":
         return replace(self, separable=True, tuned=False)
@@ -108,7 +129,7 @@ class Preset:
 DEFAULT = Preset(
     channels=("spread", "hog4", "hog2", "hog8", "patch1", "patch2", "bank", "colour", "position"),
     textons=256,
-    finest=640 * 480,
+    finest=SCALES[2],
     copies=6,
     views=1700,
     vote_examples=42_000,
@@ -129,7 +150,7 @@ DEFAULT = Preset(
 QUICK = replace(
     DEFAULT,
     channels=("spread", "hog4", "patch1", "position"),
-    finest=480 * 360,
+    finest=SCALES[1],
     copies=3,
     views=800,
     vote_examples=25_000,
@@ -155,13 +176,10 @@ LIVE = replace(
 )
 """The `Learner`'s."""
 
-FIRST_STROKES = replace(LIVE, reach=2, positional=False, mixture=(0.1, 0.04, 0.5))
-"""Any place or far neighbour would explain a few strokes, so this goes by what is right under them."""
-
 PAPER = Preset(
     channels=("bank",),
     textons=400,
-    finest=320 * 240,
+    finest=SCALES[0],
     copies=4,
     views=1200,
     vote_examples=0,

@@ -10,8 +10,8 @@ from scenebrush.arrays import UNLABELLED, Image, Mask
 from scenebrush.datasets import ClassList, Dataset
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import image_size, read_preview
-from scenebrush.scaling import resize_image, resize_strokes, size_with
-from scenebrush.textons.histograms import CELL
+from scenebrush.scaling import resize_image, resize_strokes
+from scenebrush.textons.scales import working_size
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,14 @@ class Source:
     """From the dataset's ids to those of all the datasets together."""
 
     def image(self, pixels: int) -> Image:
-        size = size_with(pixels, image_size(self.photo), CELL)
+        size = working_size(pixels, image_size(self.photo))
         return resize_image(read_preview(self.photo, 2 * max(size)), size)
 
     def mask(self, pixels: int) -> Mask:
         mask = self.dataset.read_mask(self.photo)
         if mask is None:
             raise ScenebrushError(f"The mask of {self.photo} was removed during training.")
-        return self.ids[resize_strokes(mask, size_with(pixels, mask.shape, CELL))]
+        return self.ids[resize_strokes(mask, working_size(pixels, mask.shape))]
 
 
 def gather(datasets: Sequence[Dataset]) -> tuple[ClassList, list[Source]]:

@@ -10,10 +10,8 @@ from scenebrush.crf.potentials import location_counts
 from scenebrush.images import image_size
 from scenebrush.parallel import imap
 from scenebrush.progress import Progress, counted
+from scenebrush.textons.scales import SCALES
 from scenebrush.training.sources import Source, class_areas
-
-SCALES = (320 * 240, 480 * 360, 640 * 480)
-"""The working scales, in pixels."""
 
 _TOLERATED_BORDERS = 0.06
 

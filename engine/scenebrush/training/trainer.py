@@ -12,12 +12,13 @@ from scenebrush.errors import ScenebrushError
 from scenebrush.models.model import Features, Model
 from scenebrush.pretrained.networks import DINO
 from scenebrush.progress import Progress, counted, silent
+from scenebrush.textons.scales import SCALES
 from scenebrush.training.forest import Forest, Member
 from scenebrush.training.holdout import forest_parts
 from scenebrush.training.members import Dictionaries, Plan, Share, train_member
 from scenebrush.training.presets import PRESETS, Preset
 from scenebrush.training.sources import as_dataset, gather, nothing_painted
-from scenebrush.training.survey import SCALES, survey
+from scenebrush.training.survey import survey
 
 
 def train(
@@ -49,7 +50,7 @@ def train(
     found = survey(sources, len(classes), preset.finest, progress)
     if found is None:
         raise nothing_painted(opened)
-    preset = preset.for_photos(len(found.sources))
+    preset = preset.for_data(len(found.sources), found.areas.sum() / SCALES[0], found.pixels)
     parts = forest_parts(found.areas, max(preset.member_photos * SCALES[0] // found.pixels, 1))
     first, *rest = [
         (part, np.random.default_rng((seed, number) if number else seed)) for number, part in enumerate(parts)

@@ -10,10 +10,10 @@ from scenebrush.arrays import Floats, Image, Mask
 from scenebrush.boosting.filters import Planes
 from scenebrush.models.planes import Layout, grid_size
 from scenebrush.pretrained.dino import Patches
-from scenebrush.scaling import resize_image, resize_strokes, size_with
+from scenebrush.scaling import resize_strokes
 from scenebrush.textons.descriptors import Appearance
 from scenebrush.textons.dictionary import TextonMaps
-from scenebrush.textons.histograms import CELL
+from scenebrush.textons.scales import at_scale
 
 
 class Variation(NamedTuple):
@@ -30,7 +30,7 @@ class Variation(NamedTuple):
         return cls(copy % 2 == 1, float(np.exp(rng.uniform(-0.35, 0.25))), tuple(gains))
 
     def image(self, image: Image) -> Image:
-        resized = resize_image(image, size_with(image.size / 3 * self.zoom**2, image.shape, CELL))
+        resized = at_scale(image, image.size / 3 * self.zoom**2)
         lit = cv2.transform(resized, np.diag(self.gains).astype(np.float32))
         return np.asarray(cv2.flip(lit, 1) if self.flipped else lit, np.uint8)
 
