@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import scenebrush
+from scenebrush_labeler.launch import show_window
 from scenebrush_labeler.state.workers import Workers
 from scenebrush_labeler.window import MainWindow
 
@@ -59,9 +60,7 @@ def main() -> None:
     assert "site-packages" in scenebrush.__file__
     application, workers = QApplication([]), Workers()
     try:
-        window = MainWindow(workers)
-        window.open_last()
-        window.show()
+        window = show_window(None, workers)
         window.activateWindow()  # keys need it, and a bare X server has no window manager to do it
         assert QTest.qWaitForWindowActive(window)
         drive(window)

@@ -51,15 +51,14 @@ class Driver:
 
         from scenebrush_labeler.state.workers import Workers
 
-        self.application, self.workers = QApplication(), Workers()
+        self.application, self.workers = QApplication.instance() or QApplication(), Workers()
         self.start(folder)
 
     def start(self, folder: Path) -> None:
-        from scenebrush_labeler.window import MainWindow
+        from scenebrush_labeler.launch import show_window
 
-        self.window = MainWindow(self.workers)
+        self.window = show_window(folder, self.workers)
         self.session, self.canvas = self.window.session, self.window.canvas
-        self.window.open(folder)
         self.window.showNormal()
         self.wait(lambda: self.session.photo is None)
 

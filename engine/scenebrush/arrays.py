@@ -35,6 +35,13 @@ def blank_mask(shape: tuple[int, ...]) -> Mask:
     return np.full(shape[:2], UNLABELLED, np.uint8)
 
 
+def put(mask: Mask, labels: Mask | int, where: Flags) -> None:
+    """As `np.copyto`, but with no branch for each pixel, which is several times faster."""
+    difference = mask ^ labels
+    difference *= where.view(np.uint8)
+    mask ^= difference
+
+
 class Box(NamedTuple):
     """A rectangle of pixels; `right` and `bottom` lie just outside it."""
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Mask, blank_mask
+from scenebrush.arrays import UNLABELLED, Box, Flags, Mask, blank_mask, put
 
 
 class Click(NamedTuple):
@@ -51,13 +51,13 @@ class Evidence:
     def add_strokes(self, patch: Mask, box: Box) -> None:
         """Paint `patch`, which covers `box` and is 255 where the brush did not pass."""
         painted = patch != UNLABELLED
-        np.copyto(self.strokes[box.slices], patch, where=painted)
+        put(self.strokes[box.slices], patch, painted)
         self._drop_clicks(painted, box)
 
     def erase(self, where: Flags, box: Box) -> None:
         """Remove every layer's labels from the true pixels of `where`, which covers `box`."""
-        self.strokes[box.slices][where] = UNLABELLED
-        self.base[box.slices][where] = UNLABELLED
+        put(self.strokes[box.slices], UNLABELLED, where)
+        put(self.base[box.slices], UNLABELLED, where)
         self._drop_clicks(where, box)
 
     def truth(self) -> Mask:

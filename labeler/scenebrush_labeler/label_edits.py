@@ -6,23 +6,21 @@ the worker is doing. `infer` then lets the engine work out what follows from it.
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 import cv2
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Mask
+from scenebrush.arrays import UNLABELLED, Box, Flags, Mask, put
 from scenebrush.evidence import Click
 from scenebrush.projects import IGNORED, LAYERS, Review, Work
+from scenebrush_labeler.footprint import Footprint
 
 if TYPE_CHECKING:
     from scenebrush import Recipe, Segmentation
 
 NOWHERE = Box(0, 0, 0, 0)
-TILE = 256
 
 
 def among(labels: Mask, ids: frozenset[int]) -> Flags:
@@ -143,35 +141,6 @@ class Unclick(PixelEdit):
         work.review = Review.IN_PROGRESS
 
 
-@dataclass(frozen=True, eq=False)
-class Footprint:
-    """The pixels that a tool passed over, one bit each. In tiles, so that a long thin stroke costs little."""
-
-    box: Box
-    bits: dict[Box, Mask]
-
-    @classmethod
-    def of(cls, where: Flags, box: Box) -> Footprint:
-        bits = {}
-        for top, left in itertools.product(
-            range(box.top, box.bottom, TILE), range(box.left, box.right, TILE)
-        ):
-            tile = Box(left, top, left + TILE, top + TILE).clipped(box)
-            if (part := where[tile.moved(-box.left, -box.top).slices]).any():
-                bits[tile] = np.packbits(part, axis=1)
-        return cls(box, bits)
-
-    def tiles(self) -> Iterator[tuple[Flags, Box]]:
-        for tile, bits in self.bits.items():
-            yield np.unpackbits(bits, axis=1, count=tile.shape[1]).view(np.bool_), tile
-
-    def unpacked(self) -> Flags:
-        whole = np.zeros(self.box.shape, np.bool_)
-        for where, tile in self.tiles():
-            whole[tile.moved(-self.box.left, -self.box.top).slices] = where
-        return whole
-
-
 @dataclass(frozen=True)
 class AreaEdit(LabelEdit):
     teaches = True
@@ -182,7 +151,7 @@ class AreaEdit(LabelEdit):
         return list(self.footprint.bits)
 
     def apply(self, work: Work) -> None:
-        for where, box in self.footprint.tiles():
+        for where, box in self.footprint.pieces():
             self._apply_within(work, where, box)
         work.review = Review.IN_PROGRESS
 
@@ -203,8 +172,8 @@ class Paint(AreaEdit):
 
     def _apply_within(self, work: Work, where: Flags, box: Box) -> None:
         work.evidence.add_strokes(self._patch(where), box)
-        np.copyto(work.labels[box.slices], self.label, where=where)
-        np.copyto(work.ignored[box.slices], UNLABELLED, where=where)
+        put(work.labels[box.slices], self.label, where)
+        put(work.ignored[box.slices], UNLABELLED, where)
 
     def _patch(self, where: Flags) -> Mask:
         return (where.view(np.uint8) - np.uint8(1)) | np.uint8(self.label)  # false wraps to 255
@@ -228,7 +197,7 @@ class Erase(AreaEdit):
     def _apply_within(self, work: Work, where: Flags, box: Box) -> None:
         work.evidence.erase(where, box)
         for layer in (work.labels, work.ignored):
-            np.copyto(layer[box.slices], UNLABELLED, where=where)
+            put(layer[box.slices], UNLABELLED, where)
 
 
 class Ignore(AreaEdit):
@@ -239,7 +208,7 @@ class Ignore(AreaEdit):
 
     def _apply_within(self, work: Work, where: Flags, box: Box) -> None:
         work.evidence.erase(where, box)
-        np.copyto(work.ignored[box.slices], IGNORED, where=where)
+        put(work.ignored[box.slices], IGNORED, where)
 
 
 @dataclass(frozen=True, eq=False)

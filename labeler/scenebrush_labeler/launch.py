@@ -14,6 +14,9 @@ from scenebrush_labeler import display
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from scenebrush_labeler.state.workers import Workers
+    from scenebrush_labeler.window import MainWindow
+
 
 def open_window(path: Path | None) -> int:
     """Show `path`, or else the last project, until the window is closed. Returns the exit status."""
@@ -24,16 +27,10 @@ def open_window(path: Path | None) -> int:
     from PySide6.QtCore import QTimer
 
     from scenebrush_labeler.state.workers import Workers
-    from scenebrush_labeler.window import MainWindow
 
     workers = Workers()
     try:
-        window = MainWindow(workers)
-        if path:
-            window.open(path)
-        else:
-            window.open_last()
-        window.show()
+        window = show_window(path, workers)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
         heartbeat = QTimer(interval=250)  # Python handles signals only while it runs
@@ -42,6 +39,26 @@ def open_window(path: Path | None) -> int:
         return application.exec()
     finally:
         workers.close()
+
+
+def show_window(path: Path | None, workers: Workers) -> MainWindow:
+    """With no `path`, on the last project, or on the samples if there is none."""
+    from scenebrush_labeler.state.opening import HeadStart
+    from scenebrush_labeler.state.preferences import Preferences
+
+    preferences = Preferences()
+    path = path or next(filter(Path.exists, preferences.recent[:1]), None)
+    head_start = path and HeadStart(path, preferences.photo, workers.scratch)
+
+    from scenebrush_labeler.window import MainWindow
+
+    window = MainWindow(workers)
+    if path:
+        window.open(path, head_start=head_start)
+    else:
+        window.open_samples()
+    window.show()
+    return window
 
 
 def _start_qt() -> QApplication:

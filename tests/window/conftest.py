@@ -6,8 +6,8 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from scenebrush import Dataset
+from scenebrush_labeler.launch import show_window
 from scenebrush_labeler.state.workers import Workers
-from scenebrush_labeler.window import MainWindow
 
 PATIENCE_MS = 240_000  # the first run compiles the kernels
 LEFT = Qt.MouseButton.LeftButton
@@ -58,11 +58,10 @@ class User:
 
     def start(self, path=None):
         self.quit()
-        self.window = MainWindow(self.workers)
+        self.window = show_window(path, self.workers)
         self.session, self.canvas = self.window.session, self.window.canvas
         with self.qtbot.waitActive(self.window):
             self.window.showNormal()
-        self.window.open(path) if path else self.window.open_last()
         self.wait()
 
     def quit(self):

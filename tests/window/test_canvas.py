@@ -3,10 +3,14 @@
 import numpy as np
 import PIL.Image
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from scenebrush import Box
+from scenebrush_labeler.footprint import Footprint
 from scenebrush_labeler.tools.stroke import Stroke
 
 
@@ -43,11 +47,19 @@ def test_a_one_pixel_brush_hits_the_pixel_under_the_cursor(user, folder, monkeyp
 @pytest.mark.parametrize("size", [1, 2, 3, 8])
 def test_a_stroke_is_as_wide_as_the_brush_and_clipped_at_the_edge(size):
     centre = 20 + size % 2 / 2
-    stroke = Stroke((40, 300), 0, (-50, centre), lambda box: np.ones(box.shape, bool))
+    stroke = Stroke((40, 300), 0, (-50, centre), lambda where, box: where)
     stroke.extend((280, centre), size)
     assert set(stroke.where[:, :275].sum(axis=0)) == {size} and not stroke.where[:, 290:].any()
     footprint = stroke.footprint()
     assert footprint.unpacked().sum() == stroke.where.sum()
+
+
+@given(st.integers(1, 300), st.integers(1, 700), st.integers(0, 12), st.integers(0, 99))
+def test_a_footprint_keeps_exactly_its_pixels(height, width, count, seed):
+    dice, where = np.random.default_rng(seed), np.zeros((height, width), bool)
+    where[dice.integers(height, size=count), dice.integers(width, size=count)] = True
+    footprint = Footprint.of(where, Box.whole(where.shape).moved(5, 3))
+    assert np.array_equal(footprint.unpacked(), where) and len(footprint.bits) <= count
 
 
 def test_labels_are_drawn_over_their_pixels_and_tab_hides_them(user, folder, qtbot):

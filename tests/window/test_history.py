@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from scenebrush import Box, Project
 from scenebrush.progress import silent
-from scenebrush_labeler.label_edits import Accept, Assign, Cover, Erase, Footprint, Ignore, Paint, Reject
+from scenebrush_labeler.footprint import Footprint
+from scenebrush_labeler.label_edits import Accept, Assign, Cover, Erase, Ignore, Paint, Reject
 from scenebrush_labeler.state.history import new_version
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.workers.interactive import Interactive
@@ -39,13 +40,15 @@ class Bench:
 
     def do(self, *edits):
         if isinstance(edits[0], Accept):
-            self.photo.change(self.history.drop_predictions)
+            self.photo.drop_predictions()
         self.photo.change(lambda work: self.history.do(work, edits))
 
     def answer(self):
         if self.history.pending:
             version, edit = new_version(), self.history.pending[0].edit
-            self.photo.settle(self.worker.correct(self.photo.scene(None, False), edit, version), version)
+            scene = self.photo.scene(None, False)
+            self.photo.share()
+            self.photo.settle(self.worker.correct(scene, edit, version), version)
 
     def settle(self):
         while self.history.pending:

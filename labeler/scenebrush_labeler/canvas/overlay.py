@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Mask
+from scenebrush.arrays import UNLABELLED, Box, Mask, put
 from scenebrush.datasets import ClassList
 from scenebrush.projects import IGNORED, Work
 from scenebrush_labeler.canvas.render import sample
@@ -43,16 +43,16 @@ class Overlay:
         painted, void = strokes != UNLABELLED, ignored == IGNORED
         truth = painted | (base != UNLABELLED)
         if not self._look.truth:
-            _put(labels, UNLABELLED, truth)
+            put(labels, UNLABELLED, truth)
             void[:] = False
         if not self._look.prediction:
-            _put(labels, UNLABELLED, ~truth)
+            put(labels, UNLABELLED, ~truth)
         if stroke:
             under = sample(stroke.where, rows, columns)
             if stroke.label is None:
                 void |= under
             else:
-                _put(labels, stroke.label, under)
+                put(labels, stroke.label, under)
                 painted, truth, void = painted | under, truth | under, void & ~under
         hatch = _hatch(area.grown(1), ratio)
         kinds = np.maximum(hatch, truth.view(np.uint8) * np.uint8(ACCEPTED)) + painted.view(np.uint8)
@@ -61,7 +61,7 @@ class Overlay:
         border |= (inner != labels[1:-1, :-2]) | (inner != labels[1:-1, 2:])
         kinds = np.maximum(kinds, border.view(np.uint8) * np.uint8(BORDER))
         if void.any():
-            np.copyto(kinds, hatch[1:-1, 1:-1] + VOID, where=void[1:-1, 1:-1])
+            put(kinds, hatch[1:-1, 1:-1] + VOID, void[1:-1, 1:-1])
         return self._colours.take(kinds.astype(np.uint16) << 8 | inner)
 
     def uncertainty(self, work: Work, entropy: Mask, viewport: Viewport, area: Box) -> NDArray:
@@ -76,10 +76,6 @@ class Overlay:
         for layer in (work.evidence.base, work.evidence.strokes, work.ignored):
             doubt *= sample(layer, rows, columns) == UNLABELLED
         return self._doubt.take(doubt.view(np.uint8))
-
-
-def _put(labels: Mask, label: int, where: Flags) -> None:
-    np.copyto(labels, label, where=where)
 
 
 def _hatch(area: Box, ratio: float) -> Mask:

@@ -1,5 +1,7 @@
 """The `scenebrush` command. Each subcommand imports the engine only when it runs."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 
@@ -41,6 +43,8 @@ app.add_typer(context, name="context")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(20_000)  # importing makes many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there any use in collecting at the end
     arguments = sys.argv[1:] if arguments is None else arguments
     names = {*COMMANDS, "context"}
     if len(arguments) <= 1 and not any(word in names or word.startswith("-") for word in arguments):

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.table import Column, Table
 
 import scenebrush
 from scenebrush_labeler.cli.options import Jobs, ModelPath, check_output, load_model, open_dataset
@@ -42,6 +40,9 @@ def evaluate(
 
 
 def _print(evaluation: "scenebrush.Evaluation") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
     table = Table(
         "Class", *(Column(title, justify="right") for title in ("Pixels", "Accuracy", "IoU")), box=None
     )

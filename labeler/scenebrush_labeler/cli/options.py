@@ -30,9 +30,10 @@ ModelPath = Annotated[
 
 def load_model(path: Path) -> "scenebrush.Model":
     from scenebrush.images import PHOTO_SUFFIXES
-    from scenebrush_labeler.locations import RESOURCES
 
     if str(path) in ("starter", "starter-pretrained") and not path.is_file():
+        from scenebrush_labeler.locations import RESOURCES
+
         return scenebrush.Model.load(RESOURCES / f"{path}.model")
     if path.is_dir() or path.suffix.lower() in PHOTO_SUFFIXES:
         raise ScenebrushError(f"{path} is not a model. The model comes first, before the photos.")

@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import rich.progress
 import typer
-from rich.console import Console
 
 from scenebrush.progress import Progress
 
@@ -13,6 +11,9 @@ from scenebrush.progress import Progress
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """A bar for each stage on a terminal; elsewhere a line as each stage starts."""
+    import rich.progress
+    from rich.console import Console
+
     console = Console(stderr=True)
     columns = (
         rich.progress.TextColumn("{task.description}", markup=False),

@@ -17,7 +17,8 @@ from scenebrush_labeler.canvas.controls import Controls
 from scenebrush_labeler.commands import Commands, Spec
 from scenebrush_labeler.dialogs.pins import PinDialog
 from scenebrush_labeler.dialogs.results import ResultsDialog
-from scenebrush_labeler.label_edits import Erase, Footprint
+from scenebrush_labeler.footprint import Footprint
+from scenebrush_labeler.label_edits import Erase
 from scenebrush_labeler.panels.classes import ClassLegend
 from scenebrush_labeler.panels.gallery import to_pixmap
 from scenebrush_labeler.panels.notice import Notice

@@ -1,6 +1,7 @@
 """Feeds pending edits to the interactive worker, one at a time, and takes in its answers."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -12,6 +13,7 @@ from scenebrush_labeler.state.pretrained import Pretrained
 from scenebrush_labeler.state.workers import Worker
 from scenebrush_labeler.workers.interactive import NO_CHANGE, Answer, Beliefs, Interactive, Scene
 
+T = TypeVar("T")
 Found = Callable[[OpenPhoto, Box | None], object]
 
 
@@ -107,15 +109,15 @@ class Corrector(QObject):
             done(NO_CHANGE)
 
         edit = photo.history.pending[0].edit
-        self._worker.submit(Interactive.correct, scene, edit, next_version, done=done, failed=failed)
+        job = (Interactive.correct, scene, edit, next_version)
+        self._worker.submit(*job, done=done, failed=failed, before=photo.share)
 
     def _ask(self, photo: OpenPhoto, found: Found) -> None:
         def done(box: Box | None) -> None:
             found(photo, box)
             self._next()
 
-        scene = self._scene(photo)
-        self._worker.submit(Interactive.most_uncertain, scene, done=done, failed=self._go_on)
+        self._query(Interactive.most_uncertain, photo, done)
 
     def _study(self, photo: OpenPhoto) -> None:
         def done(beliefs: Beliefs | None) -> None:
@@ -123,7 +125,12 @@ class Corrector(QObject):
             self.beliefs_changed.emit()
             self._next()
 
-        self._worker.submit(Interactive.beliefs, self._scene(photo), done=done, failed=self._go_on)
+        self._query(Interactive.beliefs, photo, done)
+
+    def _query(
+        self, method: Callable[[Interactive, Scene], T], photo: OpenPhoto, done: Callable[[T], None]
+    ) -> None:
+        self._worker.submit(method, self._scene(photo), done=done, failed=self._go_on, before=photo.share)
 
     def _go_on(self, error: Exception) -> None:
         self.failed.emit(str(error))

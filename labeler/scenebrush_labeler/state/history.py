@@ -6,14 +6,13 @@ the same however fast the user works.
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from scenebrush.arrays import Box, Mask
 from scenebrush.projects import LAYERS, Work
 from scenebrush_labeler.label_edits import NOWHERE, Accept, Adopt, Assign, LabelEdit, Predict, Reject, Unclick
-from scenebrush_labeler.state.patch import Patch
+from scenebrush_labeler.state.patch import Patch, Places, extent
 
 new_version = itertools.count().__next__
 
@@ -51,7 +50,7 @@ class Rewind(LabelEdit):
     entries: Sequence[Entry]
 
     def boxes(self, work: Work) -> list[Box]:
-        return [_extent(self.entries) or NOWHERE]
+        return [extent(_places(self.entries)) or NOWHERE]
 
     def apply(self, work: Work) -> None:
         for entry in reversed(self.entries):
@@ -62,17 +61,12 @@ class Rewind(LabelEdit):
         earlier.swap(work)
 
 
-def _extent(entries: Sequence[Entry]) -> Box | None:
-    extent = None
-    for entry in entries:
-        for patch in entry.patches:
-            if all(patch.box.shape):
-                extent = patch.box.joined(extent or patch.box)
-    return extent
+def _places(entries: Sequence[Entry]) -> Places:
+    return {place for entry in entries for patch in entry.patches for place in patch.places}
 
 
 class History:
-    """Methods that change `work` return the box to redraw, or None if no pixel changed."""
+    """Methods that change `work` return the places in which they did."""
 
     def __init__(self) -> None:
         self.done: list[Step] = []
@@ -92,33 +86,34 @@ class History:
         return [patch for step in self.done + self.undone for entry in step for patch in entry.patches]
 
     @property
-    def pending_box(self) -> Box | None:
-        return _extent(self.pending)
+    def pending_patches(self) -> list[Patch]:
+        """Pasted from last to first, they give the state that `version` names."""
+        return [patch for entry in self.pending for patch in entry.patches]
 
-    def do(self, work: Work, edits: Sequence[LabelEdit]) -> Box | None:
+    def do(self, work: Work, edits: Sequence[LabelEdit]) -> Places:
         self.undone.clear()
         self.done.append([Entry(edit) for edit in edits])
         return self._begin(work, self.done[-1])
 
-    def refresh(self, work: Work) -> None:
+    def refresh(self, work: Work) -> Places:
         """Predict again as part of the last step, unless the user has stepped back on purpose."""
         if self.undone:
-            return
+            return set()
         entry = Entry(Predict())
         if self.done:
             self.done[-1].append(entry)
-        self._begin(work, [entry])
+        return self._begin(work, [entry])
 
-    def undo(self, work: Work) -> Box | None:
+    def undo(self, work: Work) -> Places:
         step = self.done.pop()
         for entry in reversed(step):
             entry.revert(work)
         self.pending = [entry for entry in self.pending if entry not in step]
         self.undone.append(step)
         self.version = new_version()
-        return _extent(step)
+        return _places(step)
 
-    def redo(self, work: Work) -> Box | None:
+    def redo(self, work: Work) -> Places:
         step = self.undone.pop()
         self.done.append(step)
         for entry in step:
@@ -126,7 +121,7 @@ class History:
                 entry.restore(work)
         self.version = new_version()
         self._begin(work, [entry for entry in step if not entry.settled])
-        return _extent(step)
+        return _places(step)
 
     def edits_without_click(self, x: int, y: int) -> list[LabelEdit]:
         """The edits that give the labels as they would be had the last click on (x, y) not been made."""
@@ -146,23 +141,18 @@ class History:
             later.append(edit)
         return [Unclick(x, y), Predict()]
 
-    def drop_predictions(self, work: Work) -> Box | None:
+    def drop_predictions(self) -> None:
         """Forget predictions that are still to come, so that they do not replace what is on screen."""
-        dropped = [entry for entry in self.pending if isinstance(entry.edit, Predict)]
-        if not dropped:
-            return None
-        touched = self.pending_box
-        with self.without_pending(work):
+        if dropped := [entry for entry in self.pending if isinstance(entry.edit, Predict)]:
             self.pending = [entry for entry in self.pending if entry not in dropped]
-        steps = ([entry for entry in step if entry not in dropped] for step in self.done)
-        self.done = [step for step in steps if step]
-        self.version = new_version()
-        self._settle_finished()
-        return touched
+            steps = ([entry for entry in step if entry not in dropped] for step in self.done)
+            self.done = [step for step in steps if step]
+            self.version = new_version()
+            self._settle_finished()
 
     def settle(
         self, work: Work, box: Box, layers: dict[str, Mask], version: int, click: Assign | None = None
-    ) -> Box | None:
+    ) -> Places:
         """Take the worker's answer to the first pending edit: new `layers` within `box`, and a `click`."""
         entry = self.pending.pop(0)
         later = list(self.pending)
@@ -180,30 +170,19 @@ class History:
             waiting.make(work)
         self.version = version
         self._settle_finished()
-        return _extent([entry, *later])
-
-    @contextmanager
-    def without_pending(self, work: Work) -> Iterator[None]:
-        """Within the block, `work` is in the state that `version` names."""
-        for entry in reversed(self.pending):
-            entry.revert(work)
-        try:
-            yield
-        finally:
-            for entry in self.pending:
-                entry.restore(work)
+        return _places([entry, *later])
 
     def trim(self, nbytes: int) -> None:
         """Forget the oldest steps, but never the last, until the history fits in `nbytes`."""
         while len(self.done) > 1 and not self.pending and self.nbytes > nbytes:
             del self.done[0]
 
-    def _begin(self, work: Work, entries: Sequence[Entry]) -> Box | None:
+    def _begin(self, work: Work, entries: Sequence[Entry]) -> Places:
         for entry in entries:
             entry.make(work)
         self.pending += entries
         self._settle_finished()
-        return _extent(entries)
+        return _places(entries)
 
     def _settle_finished(self) -> None:
         while self.pending and not self.pending[0].edit.spreads:

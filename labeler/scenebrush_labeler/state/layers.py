@@ -57,14 +57,15 @@ class Layers(QObject):
         """The classes whose predictions are not on screen."""
         return ids_with(self.look.hidden, classes) if self.look.prediction else frozenset(range(len(classes)))
 
-    def editable(self, work: Work, classes: ClassList, box: Box, erasing: bool = False) -> Flags:
-        """The pixels of `box` that a tool may change."""
-        free = np.broadcast_to(True, box.shape)  # a fresh array of a large photo's size can stall the window
+    def editable(
+        self, work: Work, classes: ClassList, where: Flags, box: Box, erasing: bool = False
+    ) -> Flags:
+        """Clear from `where`, which covers `box`, the pixels that a tool may not change, and return it."""
         if protected := self.protected(classes):
-            free = ~among(work.labels[box.slices], protected)
+            where &= ~among(work.labels[box.slices], protected)
         if self.look.only_unlabelled and not erasing:
-            free = free & unlabelled(work, box)
-        return free
+            where &= unlabelled(work, box)
+        return where
 
 
 def ids_with(keys: frozenset[str], classes: ClassList) -> frozenset[int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from threading import Lock
 from typing import TYPE_CHECKING, Self
 
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
 
 Pixels = Mask | bytes | int
 """As they are, compressed, or the one value that they all have."""
+Places = set[tuple[str, Box]]
+"""Boxes, each with the name of its layer."""
+
+
+def extent(places: Places) -> Box | None:
+    return reduce(Box.joined, (box for _, box in places)) if places else None
 
 
 @dataclass
@@ -39,6 +46,10 @@ class Patch:
     def nbytes(self) -> int:
         return sum(map(sys.getsizeof, self.layers.values()))
 
+    @property
+    def places(self) -> Places:
+        return {(name, self.box) for name in self.layers if all(self.box.shape)}
+
     def value(self, layer: str) -> int:
         """For a patch of one pixel."""
         pixels = self.layers[layer]
@@ -54,12 +65,19 @@ class Patch:
                     if self.layers[name] is pixels:
                         self.layers[name] = compressed
 
+    def paste(self, layers: dict[str, Mask]) -> None:
+        """Write its pixels into those of `layers` that it has."""
+        for name in self.layers.keys() & layers.keys():
+            pixels = self.layers[name]
+            layers[name][self.box.slices] = (
+                unpack(pixels, self.box.shape) if isinstance(pixels, bytes) else pixels
+            )
+
     def swap(self, work: Work) -> None:
         """Exchange contents with `work`: the first call undoes, the next redoes."""
-        for name, pixels in self.layers.items():
-            region = work.layers[name][self.box.slices]
-            self.layers[name] = _kept(region)
-            region[:] = unpack(pixels, region.shape) if isinstance(pixels, bytes) else pixels
+        present = Patch.take(work, self.box, self.layers)
+        self.paste(work.layers)
+        self.layers = present.layers
         self.clicks, work.evidence.clicks = work.evidence.clicks, self.clicks
         self.review, work.review = work.review, self.review
         self.recipe, work.recipe = work.recipe, self.recipe

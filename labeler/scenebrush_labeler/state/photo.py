@@ -4,6 +4,7 @@ import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -14,6 +15,7 @@ from scenebrush.images import read_image
 from scenebrush.pretrained.networks import SAM, Network
 from scenebrush.projects import Project, Work
 from scenebrush_labeler.state.history import History, new_version
+from scenebrush_labeler.state.patch import Places, extent
 from scenebrush_labeler.workers.frames import PreviousFrame
 from scenebrush_labeler.workers.interactive import Answer, Beliefs, Scene
 from scenebrush_labeler.workers.model_file import ModelFile
@@ -23,7 +25,7 @@ SMALLEST_LEVEL = 512
 
 
 class OpenPhoto:
-    """Making one, `save` and `compress_history` are slow, so they are done off the window's thread."""
+    """Making one, `share`, `save` and `compress_history` are slow, and done off the window's thread."""
 
     def __init__(self, project: Project, path: Path, scratch: Path, history: History | None = None) -> None:
         self.project = project
@@ -51,40 +53,57 @@ class OpenPhoto:
         self.shared = SharedPhoto.create(scratch, image, self.work)
         weakref.finalize(self, _remove, self.shared.path)
         self._mirror = self.shared.map()
-        self._unshared = self.history.pending_box
-        self._uncopied: Box | None = None
+        self._unshared: Places = set()
+        self._uncopied: Places = set()
+        """With `_unshared`: what has changed since `save`, and `share`, last copied it."""
         self._changing = threading.Lock()
         self._changes = self._saved_changes = 0
         self.pyramid = _pyramid(self._mirror.image)
         """The photo, then copies each half the size of the last."""
 
-    def change(self, action: Callable[[Work], Box | None]) -> Box | None:
+    def change(self, action: Callable[[Work], Places]) -> Box | None:
         """Run one of the history's methods on the work, and return the box that it changed."""
         with self._changing:
-            box = action(self.work)
+            places = action(self.work)
             self._changes += 1
-            self._note_uncopied(box)
-        if box:
-            self._unshared = box.joined(self._unshared or box)
-        return box
+            self._unshared |= places
+            self._uncopied |= places
+        return extent(places)
+
+    def drop_predictions(self) -> None:
+        with self._changing:
+            self.history.drop_predictions()
 
     def take_prediction(self, labels: Mask, model: ModelFile) -> None:
         """For a photo that is untouched and has no edit pending."""
-        self.work.labels = self._mirror.layers["labels"][:] = labels
+        with self._changing:
+            self.work.labels = labels
+            self._unshared.add(("labels", Box.whole(self.shape)))
         self.predicted_by, self.history.version = model, new_version()
 
     def scene(self, model: ModelFile | None, selects: bool) -> Scene:
-        """Share the state before the pending edits. The worker must be idle."""
-        with self._changing, self.history.without_pending(self.work):
-            self._note_uncopied(self.history.pending_box)
-            if box := self._unshared:
-                for name, shared in self._mirror.layers.items():
-                    shared[box.slices] = self.work.layers[name][box.slices]
-            clicks = list(self.work.evidence.clicks)
-        self._unshared = self.history.pending_box
+        """The state before the pending edits. Its layers get to the worker by `share`."""
+        pending = self.history.pending_patches
+        clicks = list(pending[0].clicks if pending else self.work.evidence.clicks)
         selector = "sam" if selects and SAM in self.prepared else None
         classes = self.project.classes
         return Scene(self.shared, self.history.version, clicks, classes, model, selector, self.previous)
+
+    def share(self) -> None:
+        """Bring the shared layers to the state before the pending edits. The worker must be idle.
+
+        Whatever else than a new pending edit happens meanwhile changes the version, and voids the answer.
+        """
+        shared = self._mirror.layers
+        with self._changing:
+            places, self._unshared = self._unshared, set()
+        self._copy(places, shared)  # without the lock, or a stroke would wait for it
+        with self._changing:
+            pending = [replace(patch) for patch in self.history.pending_patches]
+        for patch in reversed(pending):
+            patch.paste(shared)
+        with self._changing:
+            self._unshared.update(*(patch.places for patch in pending))
 
     def settle(self, answer: Answer, version: int) -> Box | None:
         layers = {name: self._mirror.answer[name][answer.box.slices] for name in answer.layers}
@@ -94,12 +113,10 @@ class OpenPhoto:
         with self._changing:
             if self._changes == self._saved_changes:
                 return []
-            self._uncopied = None
+            self._uncopied = set()
         work = self.work.copy()  # without the lock, or a stroke would wait for it
         with self._changing:
-            if box := self._uncopied:
-                for name, layer in work.layers.items():
-                    layer[box.slices] = self.work.layers[name][box.slices]
+            self._copy(self._uncopied, work.layers)
             work.evidence.clicks, work.review = list(self.work.evidence.clicks), self.work.review
             work.recipe, changes = self.work.recipe, self._changes
         kept = self.project.save(self.path, work)
@@ -112,9 +129,10 @@ class OpenPhoto:
         for patch in patches:
             patch.compress(self._changing)
 
-    def _note_uncopied(self, box: Box | None) -> None:
-        if box:
-            self._uncopied = box.joined(self._uncopied or box)
+    def _copy(self, places: Places, layers: dict[str, Mask]) -> None:
+        for name, box in places:
+            if name in layers:
+                layers[name][box.slices] = self.work.layers[name][box.slices]
 
 
 def _pyramid(image: Image) -> list[Image]:

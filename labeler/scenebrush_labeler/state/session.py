@@ -23,6 +23,7 @@ from scenebrush_labeler.state.layers import Layers
 from scenebrush_labeler.state.learning import Learning
 from scenebrush_labeler.state.library import Library
 from scenebrush_labeler.state.lookahead import Lookahead
+from scenebrush_labeler.state.patch import Places
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.predictions import Predictions
 from scenebrush_labeler.state.pretrained import Pretrained
@@ -226,7 +227,7 @@ class Session(QObject):
         if photo.work.labels.min() == UNLABELLED:
             self.remark.emit("There is nothing to accept yet.")
             return
-        photo.change(photo.history.drop_predictions)
+        photo.drop_predictions()
         unseen = self.layers.unseen(self.classes)
         self.edit(Accept(unseen))
         self.remark.emit(f"Accepted {photo.path.name}{', without the hidden predictions' if unseen else ''}.")
@@ -250,7 +251,7 @@ class Session(QObject):
         if self.lock():
             self.learning.train()
 
-    def _step(self, photo: OpenPhoto, action: Callable[[Work], Box | None], teaches: bool) -> None:
+    def _step(self, photo: OpenPhoto, action: Callable[[Work], Places], teaches: bool) -> None:
         self._changed(photo, photo.change(action))
         self.corrector.attend(photo)
         if teaches:

@@ -42,11 +42,15 @@ class Worker:
         done: Callable[[Any], object] = ignore,
         failed: Failed = ignore,
         progress: Callable[[Report], object] = ignore,
+        before: Callable[[], object] = ignore,
     ) -> Callable[[], None]:
-        """Returns a function that cancels the job at its next report of progress."""
+        """Returns a function that cancels the job at its next report of progress.
+
+        `before` runs on a thread of this process, once the worker is idle.
+        """
         cancelled = threading.Event()
         job = (method, arguments, chosen_folder())
-        self._background.run(partial(self._run, job, progress, cancelled), done, failed)
+        self._background.run(partial(self._run, job, before, progress, cancelled), done, failed)
         return cancelled.set
 
     def close(self) -> None:
@@ -58,7 +62,14 @@ class Worker:
         if self.process:
             self.process.join()
 
-    def _run(self, job: object, progress: Callable[[Report], object], cancelled: threading.Event) -> Any:
+    def _run(
+        self,
+        job: object,
+        before: Callable[[], object],
+        progress: Callable[[Report], object],
+        cancelled: threading.Event,
+    ) -> Any:
+        before()
         for _ in range(ATTEMPTS):
             if cancelled.is_set():
                 raise Cancelled

@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 
 from scenebrush.arrays import UNLABELLED, Box
-from scenebrush_labeler.label_edits import Erase, Footprint, Ignore, LabelEdit, Paint
+from scenebrush_labeler.footprint import Footprint
+from scenebrush_labeler.label_edits import Erase, Ignore, LabelEdit, Paint
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.tools.stroke import Point, Stroke
 from scenebrush_labeler.tools.tool import Pointer, Tool

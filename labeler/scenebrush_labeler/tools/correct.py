@@ -1,5 +1,6 @@
 """The click that spreads, and the box round an object."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 
 from scenebrush.arrays import UNLABELLED, Box
@@ -53,7 +54,7 @@ class Correct(Tool):
         x, y = pointer.pixel
         if not pointer.on_photo:
             return False
-        editable = bool(self._editable(photo)(Box(x, y, x + 1, y + 1)).any())
+        editable = bool(self._editable(photo)(np.ones((1, 1), np.bool_), Box(x, y, x + 1, y + 1)).any())
         if not editable:
             self.session.remark.emit("That pixel is locked, hidden or labelled already.")
         return editable

@@ -21,12 +21,11 @@ class Fill(Tool):
         shown = photo.work.labels if self.session.layers.look.prediction else photo.work.evidence.truth()
         padded = np.zeros((photo.shape[0] + 2, photo.shape[1] + 2), np.uint8)
         inner, ignored = padded[1:-1, 1:-1], photo.work.ignored
-        np.not_equal(ignored, ignored[pointer.pixel[::-1]], out=inner.view(np.bool_))
-        padded <<= 1  # a wall to the flood, and not part of what it marks
+        np.bitwise_xor(ignored, ignored[pointer.pixel[::-1]], out=inner)  # 255 is a wall; the flood marks 1
         left, top, width, height = cv2.floodFill(shown, padded, pointer.pixel, (0,), flags=_MARK_ONLY)[3]
         box = Box(left, top, left + width, top + height)
-        inner[box.slices] &= 1
-        self._cover(photo, inner[box.slices].view(np.bool_), box)
+        marks = inner[box.slices]
+        self._cover(photo, np.equal(marks, 1, out=marks.view(np.bool_)), box)
 
     def fill_rest(self) -> None:
         """The pixels that show no label or, if the prediction leaves none, those that are only predicted."""

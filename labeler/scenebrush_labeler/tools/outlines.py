@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 
 from scenebrush.arrays import Box
 from scenebrush_labeler.state.photo import OpenPhoto
-from scenebrush_labeler.tools.tool import Pointer, Tool
+from scenebrush_labeler.tools.tool import Pointer, Tracing
 
 
-class Lasso(Tool):
+class Lasso(Tracing):
     hint = "Drag round a region to make it “{name}”."
     _photo: OpenPhoto | None = None
 
@@ -19,13 +19,6 @@ class Lasso(Tool):
         if button == Qt.MouseButton.LeftButton:
             self._photo = photo
             self.corners.append(pointer.pixel)
-
-    def move(self, pointer: Pointer) -> None:
-        if self.corners and pointer.pixel != self.corners[-1]:
-            self.corners.append(pointer.pixel)
-
-    def release(self, view: Box) -> None:
-        self.finish()
 
     def finish(self) -> None:
         """The pixels on the outline are filled too."""

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from scenebrush.arrays import Box
 from scenebrush.edits import Stroke
 from scenebrush_labeler.state.photo import OpenPhoto
-from scenebrush_labeler.tools.tool import Pointer, Tool
+from scenebrush_labeler.tools.tool import Pointer, Tool, Tracing
 
 CUT_RADIUS = 0.3
 """As a share of the pointer's reach, so that a cut looks the same at any zoom."""
@@ -34,22 +34,12 @@ class Select(RegionTool):
         self._pressed = None
 
 
-class LineTool(RegionTool):
+class LineTool(Tracing, RegionTool):
     _button = Qt.MouseButton.NoButton
     _reach = 0.0
 
     def press(self, photo: OpenPhoto, pointer: Pointer, button: Qt.MouseButton) -> None:
         self.corners, self._button, self._reach = [pointer.pixel], button, pointer.reach
-
-    def move(self, pointer: Pointer) -> None:
-        if self.corners and pointer.pixel != self.corners[-1]:
-            self.corners.append(pointer.pixel)
-
-    def release(self, view: Box) -> None:
-        self.finish()
-
-    def cancel(self) -> None:
-        self.corners = []
 
 
 class Split(LineTool):

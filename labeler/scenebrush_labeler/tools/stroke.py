@@ -7,11 +7,11 @@ from collections.abc import Callable
 import numpy as np
 
 from scenebrush.arrays import Box, Flags
-from scenebrush_labeler.label_edits import Footprint
+from scenebrush_labeler.footprint import Footprint
 
 Point = tuple[float, float]
-Editable = Callable[[Box], Flags]
-"""Gives the pixels of a box that may be changed."""
+Editable = Callable[[Flags, Box], Flags]
+"""Keeps those of a box's true pixels that may be changed."""
 LONGEST_PIECE = 128
 
 
@@ -58,6 +58,6 @@ class Stroke:
         inside = (x - along * dx) ** 2 + (y - along * dy) ** 2 <= radius**2
         if not inside.any():
             return None
-        inside = self._taken(inside, box, (end[0], end[1]), radius) & self._editable(box)
+        inside = self._editable(self._taken(inside, box, (end[0], end[1]), radius), box)
         self.where[box.slices] |= inside
         return box if inside.any() else None

@@ -7,7 +7,8 @@ from typing import ClassVar, NamedTuple
 from PySide6.QtCore import Qt
 
 from scenebrush.arrays import Box, Flags
-from scenebrush_labeler.label_edits import Cover, Footprint
+from scenebrush_labeler.footprint import Footprint
+from scenebrush_labeler.label_edits import Cover
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.tools.stroke import Editable, Stroke
@@ -67,6 +68,7 @@ class Tool:
 
     def cancel(self) -> None:
         """Drop the outline."""
+        self.corners = []
 
     def step_back(self) -> None:
         self.corners = self.corners[:-1]
@@ -80,8 +82,19 @@ class Tool:
 
     def _cover(self, photo: OpenPhoto, where: Flags, box: Box) -> None:
         """Give the current class to the true pixels of `where`, which covers `box`, if they may change."""
-        where &= self._editable(photo)(box)
-        if where.any():
-            self.session.edit(Cover(Footprint.of(where, box), self.session.label), photo=photo)
+        footprint = Footprint.of(self._editable(photo)(where, box), box)
+        if footprint.bits:
+            self.session.edit(Cover(footprint, self.session.label), photo=photo)
         else:
             self.session.remark.emit("Nothing to fill: those pixels are locked, hidden or labelled already.")
+
+
+class Tracing(Tool):
+    """It gathers the pixels that a drag passes as `corners`, for `finish`."""
+
+    def move(self, pointer: Pointer) -> None:
+        if self.corners and pointer.pixel != self.corners[-1]:
+            self.corners.append(pointer.pixel)
+
+    def release(self, view: Box) -> None:
+        self.finish()
