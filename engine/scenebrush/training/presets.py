@@ -10,9 +10,8 @@ from scenebrush.models.model import Features
 from scenebrush.models.planes import Layout
 from scenebrush.textons.scales import SCALES
 
-_SPARSE = 0.25  # photos with less of them labelled are taken to hold strokes
-_FEW_STROKES = ((2, 2, 0.15), (15, 24, 0.6))
-"""Up to so many photos of strokes: the trees' reach, and the share of its weight that the vote keeps."""
+_SPARSE = 0.25  # photos with less of them labelled hold strokes, as does less than half a photo in all
+_MANY_PHOTOS = 16  # strokes on so many teach context as masks do
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,8 @@ class Preset:
     crf: CrfWeights
     positional: bool = True
     """Whether the trees may ask where in the photo a pixel is."""
+    first_photos: int = 2
+    """Strokes on no more photos than this teach only what is right under them."""
     rarity: float = 0.5
     """A class's examples weigh its frequency to the minus this."""
     tuned: bool = True
@@ -93,7 +94,7 @@ class Preset:
         """Suited to few photos. `painted` is the area of all their labels, in photos."""
         if self.head_steps:
             return self._for_a_head(photos, pixels)
-        if self.vote_examples and not self.separable and painted < _SPARSE * photos:
+        if self.vote_examples and not self.separable and painted < max(_SPARSE * photos, 0.5):
             return self._for_strokes(photos)
         return self
 
@@ -108,12 +109,10 @@ class Preset:
 
     def _for_strokes(self, photos: int) -> "Preset":
         """Any place or far neighbour would explain the strokes on a few photos, so look close to them."""
-        for most, reach, trust in _FEW_STROKES:
-            if photos <= most:
-                near, scene, trees = self.mixture
-                mixture = trust * near, trust * scene, trees
-                return replace(self, reach=reach, positional=False, mixture=mixture)
-        return self
+        if photos <= self.first_photos:
+            near, scene, trees = self.mixture
+            return replace(self, reach=2, positional=False, mixture=(near / 7, scene / 7, trees))
+        return replace(self, reach=24, positional=False) if photos < _MANY_PHOTOS else self
 
     def separated(self) -> "Preset":
         return replace(self, separable=True, tuned=False)
@@ -165,13 +164,14 @@ LIVE = replace(
     QUICK,
     copies=2,
     vote_examples=3000,
-    vote_passes=3,
+    vote_passes=2,
     examples=12_000,
     rounds=30,
     growth=replace(QUICK.growth, depth=5, rate=0.4, damping=1e-3, sample=4000, tried=100),
     pool=250,
     mixture=(0.7, 0.2, 0.6),
     crf=replace(DEFAULT.crf, location=0),
+    first_photos=6,  # It is judged mostly on the photo being painted, where context helps least.
     tuned=False,
 )
 """The `Learner`'s."""
