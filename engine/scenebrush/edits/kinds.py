@@ -9,6 +9,8 @@ from scenebrush.projects import Kind
 Kinds = Mapping[str, Kind]
 """The kinds that a user has chosen, by class key."""
 
+ALIVE = (Kind.PERSON, Kind.FACE, Kind.ANIMAL)
+
 
 def kind_of(label_class: LabelClass, chosen: Kinds | None = None) -> Kind | None:
     """The chosen kind, or else the one that its name suggests."""

@@ -10,17 +10,20 @@ import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats, Mask
 from scenebrush.edits.effects import EFFECTS, Area
-from scenebrush.edits.fields import blurred, within
+from scenebrush.edits.fields import Field, blurred, within
 from scenebrush.edits.light import averaged
 from scenebrush.edits.pupils import red_pupils
 from scenebrush.edits.recipe import Edit, Target
 from scenebrush.edits.scene import Scene
-from scenebrush.edits.selection import touch_up
+from scenebrush.edits.selection import having, touch_up
 from scenebrush.edits.softening import soft_region
+from scenebrush.edits.surroundings import loose_hairs, neighbours
 
 _WIDEST_FEATHER = 0.015  # Its sigma, as a share of the long side
 _WIDEST_MARGIN = 0.03
 _PLAIN_MARGIN = 15  # per cent of that, for an effect with no slider for it
+_IN_NEIGHBOURS = 0.4  # of the margin
+_SPECK = 3  # margins across
 
 
 @dataclass(eq=False)
@@ -66,6 +69,8 @@ def matte_for(scene: Scene, edit: Edit, soften: Callable[[Scene, Target], Mask] 
         region = scene.region(target) ^ target.inverted
         margin = edit.values.get("margin", _PLAIN_MARGIN) / 100 * _WIDEST_MARGIN * scene.long_side
         opacity = _cover(scene, region, margin) if effect.area is Area.COVER else red_pupils(scene, region)
+        if edit.effect == "erase" and margin:
+            _fit_margin(scene, target, region, margin, opacity)
         touch_up(opacity, target.strokes, 255)
         return Matte(scene, opacity)
     splits = [stroke for stroke in target.strokes if stroke.kind == "split"]
@@ -85,11 +90,26 @@ def _cover(scene: Scene, region: Flags, margin: float) -> Mask:
         near = box.grown(ceil(margin) + 1).clipped(scene.box).slices
         free = ~within(region[near], max(margin, 1.5))
         _, parts, stats, _ = cv2.connectedComponentsWithStats(free.view(np.uint8), connectivity=4)
-        is_speck = stats[:, cv2.CC_STAT_AREA] < (3 * margin) ** 2
+        is_speck = stats[:, cv2.CC_STAT_AREA] < (_SPECK * margin) ** 2
         is_speck[np.concatenate([parts[0], parts[-1], parts[:, 0], parts[:, -1]])] = False
         is_speck[0] = True
         opacity[near] = (is_speck * np.uint8(255))[np.asarray(parts, np.int32)]
     return opacity
+
+
+def _fit_margin(scene: Scene, target: Target, region: Flags, margin: float, opacity: Mask) -> None:
+    """Widen it round loose hairs, and narrow it where it would bite into a neighbour."""
+    cover, cells = scene.coverage(opacity) > 0, margin / scene.step
+    core = scene.coverage(region.view(np.uint8) * np.uint8(255)) > 0
+    things = having(scene.coarse_labels, neighbours(scene, target, cover)) & ~core
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(things.view(np.uint8))
+    things &= (stats[:, cv2.CC_STAT_AREA] > (_SPECK * cells) ** 2)[np.asarray(parts, np.int32)]
+    hairs = loose_hairs(scene, cover, min(max(cells, 2), 20)) & ~within(things, cells)
+    spared = things & cover & ~within(core, cells * _IN_NEIGHBOURS)
+    for changed, value in ((hairs, 255), (within(spared, 1.5) & things & ~core, 0)):
+        if around := Box.around(changed):
+            box = Box(*(side * scene.step for side in around.grown(1))).clipped(scene.box)
+            opacity[box.slices][Field(changed.astype(np.float32), scene.step).over(box)[..., 0] > 0.5] = value
 
 
 def _feathered(opacity: Mask, sigma: float) -> Mask:

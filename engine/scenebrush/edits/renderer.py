@@ -144,7 +144,7 @@ class Renderer:
 
     def _without(self, scene: Scene, edit: Edit, progress: Progress) -> Scene:
         return self._keep(
-            (scene, "erased", matte_key(edit)), lambda: erased(matte_for(scene, edit), progress)
+            (scene, "erased", matte_key(edit)), lambda: erased(matte_for(scene, edit), edit.target, progress)
         )
 
     def _finds(self, scene: Scene, edit: Edit) -> bool:

@@ -48,9 +48,11 @@ class Scene:
         """The target's classes or object, before inverting and touching up."""
         return labelled_region(target, self.labels, target.ids(self.classes, self.kinds))
 
+    def ids_of(self, kinds: Container[Kind]) -> list[int]:
+        return [id_ for id_, each in enumerate(self.classes) if kind_of(each, self.kinds) in kinds]
+
     def cells_of(self, kinds: Container[Kind]) -> Flags:
-        ids = [id_ for id_, each in enumerate(self.classes) if kind_of(each, self.kinds) in kinds]
-        return having(self.coarse_labels, ids)
+        return having(self.coarse_labels, self.ids_of(kinds))
 
     def unlabelled_cells(self) -> Flags:
         return self.coarse_labels == UNLABELLED

@@ -11,6 +11,7 @@ from scenebrush.distances import depth_in
 from scenebrush.edits.borders import SLACK, opacity_lines, snapped
 from scenebrush.edits.fields import Field, blurred, cells_under, spread, weighted, within
 from scenebrush.edits.foliage import open_sky, see_through, sky_behind, sky_gaps, strands
+from scenebrush.edits.kinds import ALIVE
 from scenebrush.edits.light import tiles
 from scenebrush.edits.recipe import Target
 from scenebrush.edits.scene import Scene
@@ -18,7 +19,6 @@ from scenebrush.parallel import each, kernel
 from scenebrush.projects import Kind
 
 _TILE = 192
-_ALIVE = (Kind.PERSON, Kind.FACE, Kind.ANIMAL)
 
 
 def soft_region(scene: Scene, target: Target) -> Mask:
@@ -51,7 +51,7 @@ def soft_region(scene: Scene, target: Target) -> Mask:
 
 def _more_sky(scene: Scene, region: Flags, sky: Flags, trees: Flags) -> tuple[Flags, Floats]:
     """Sky that the labels miss: more cells that count as trees, and the sky's share of the solid ones."""
-    others = ~(region | trees | scene.cells_of(_ALIVE))
+    others = ~(region | trees | scene.cells_of(ALIVE))
     behind = sky_behind(scene.overview, sky, ~region & scene.unlabelled_cells())
     guessed = others & within(behind, SLACK * max(region.shape))
     return guessed, open_sky(scene.overview, sky, others & ~guessed)

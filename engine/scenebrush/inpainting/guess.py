@@ -9,7 +9,7 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Flags, Floats, Mask
 from scenebrush.distances import depth_in
-from scenebrush.parallel import kernel
+from scenebrush.parallel import in_parts, kernel
 
 _LINES = 32
 _UNLIKE = 0.05  # the difference between a line's ends that halves its weight
@@ -18,20 +18,21 @@ _ONE_END = 0.03  # and of one that leaves the photo
 _LEVEL = 6.0  # Scenes come in level layers, so level lines count this much more.
 
 
-def guess(features: Floats, hole: Flags, classes: Mask, unknown: int) -> tuple[Floats, Floats]:
-    """`features` with the hole filled, and for each hole pixel in turn the share of each class.
+def guess(features: Floats, hole: Flags, wanted: Flags, classes: Mask, unknown: int) -> tuple[Floats, Floats]:
+    """`features` with the `wanted` part of the hole filled, and for each such pixel in turn the share of each class.
 
     `classes` count from 0, and `unknown`, the last, stands for unlabelled.
     """
     known = (~hole).astype(np.float32)
     calm = np.asarray(cv2.GaussianBlur(features * known[..., None], (0, 0), 1.5), np.float32)
     calm /= np.maximum(cv2.GaussianBlur(known, (0, 0), 1.5), 1e-6)[..., None]
-    ys, xs = np.nonzero(hole)
+    ys, xs = np.nonzero(wanted)
     values = np.tile(features[~hole][::7].mean(axis=0), (len(ys), 1))
     shares = np.zeros((len(ys), unknown + 1), np.float32)
-    _cross(calm, depth_in(hole), classes, ys, xs, values, shares)
+    depth = depth_in(hole)
+    in_parts(lambda a, b: _cross(calm, depth, classes, ys[a:b], xs[a:b], values[a:b], shares[a:b]), len(ys))
     filled = features.copy()
-    filled[hole] = values
+    filled[wanted] = values
     return filled, shares
 
 

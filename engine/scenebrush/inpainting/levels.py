@@ -26,6 +26,8 @@ class Level:
     features: Floats
     """(H, W, FEATURES); in the hole, the estimate so far."""
     hole: Flags
+    barred: Flags
+    """What is not copied, although it is outside the hole."""
     classes: Mask
     rows: Ints
     """For each pixel its row in `misfits`."""
@@ -34,30 +36,41 @@ class Level:
 
     def sources(self) -> Flags:
         """The centres of the patches that may be copied."""
-        blocked = cv2.dilate(self.hole.astype(np.uint8), patch(), borderValue=1)
+        blocked = cv2.dilate((self.hole | self.barred).astype(np.uint8), patch(), borderValue=1)
         return blocked == 0
 
     def halved(self) -> "Level":
-        hole = _halved(self.hole.astype(np.float32)) > 0.3
+        hole, barred = (_halved(flags.astype(np.float32)) > 0.3 for flags in (self.hole, self.barred))
         classes, rows = self.classes[::2, ::2].copy(), self.rows[::2, ::2].copy()
-        return Level(_halved(self.features), hole, classes, rows, self.misfits)
+        return Level(_halved(self.features), hole, barred, classes, rows, self.misfits)
 
 
-def pyramid(pixels: Floats, hole: Flags, labels: Mask) -> list[Level]:
-    """From fine to coarse, until a patch spans much of the hole. Nothing in the hole is looked at."""
-    classes, unknown = numbered(labels, hole)
-    features, shares = guess(_features(pixels, hole), hole, classes, unknown)
+def pyramid(pixels: Floats, hole: Flags, labels: Mask, barred: Flags) -> list[Level]:
+    """From fine to coarse, until a patch spans much of the hole. Nothing in the hole is looked at.
+
+    Nor is what is `barred`. Beside the hole it is filled too, so that no seam has to match it.
+    """
+    hidden, guessed = hole | barred, hole
+    if barred.any():
+        hole = hidden & grown(hole, 2 * RADIUS)
+        guessed = hidden & grown(hole, depth_in(hole).max() / 2 + RADIUS)
+    classes, unknown = numbered(labels, hidden)
+    features, shares = guess(_features(pixels, hidden), hidden, guessed, classes, unknown)
     fits = shares + 0.5 * shares[:, unknown:]
     misfits = 1 - fits / np.maximum(fits.max(axis=1, keepdims=True), 1e-6)
     rows = np.zeros(hole.shape, np.int32)
-    rows[hole] = np.arange(1, len(misfits) + 1)
-    levels = [Level(features, hole, classes, rows, np.pad(misfits, ((1, 0), (0, 0))))]
+    rows[guessed] = np.arange(1, len(misfits) + 1)
+    levels = [Level(features, hole, barred, classes, rows, np.pad(misfits, ((1, 0), (0, 0))))]
     while depth_in(levels[-1].hole).max() > _COARSEST_DEPTH:
         coarser = levels[-1].halved()
         if min(size_of(coarser.hole)) < _COARSEST_SIDE or coarser.sources().mean() < 0.1:
             break
         levels.append(coarser)
     return levels
+
+
+def grown(region: Flags, distance: float) -> Flags:
+    return depth_in(~region) <= distance
 
 
 def patch() -> Mask:

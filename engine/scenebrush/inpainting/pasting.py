@@ -1,5 +1,6 @@
 """Copying the planned pieces into the hole at the photo's own size."""
 
+from collections.abc import Sequence
 from math import ceil
 
 import cv2
@@ -20,7 +21,9 @@ _WANDER = 0.8  # in cells: how far a seam strays, so that it is no ruled line at
 _FADE = 4.0  # in cells
 
 
-def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Floats, Mask]:
+def paste(
+    pixels: Floats, hole: Flags, labels: Mask, offsets: Ints, avoided: Sequence[int]
+) -> tuple[Floats, Mask]:
     """Copies of `pixels` and `labels` with the hole filled. `offsets` is on a grid of coarser cells."""
     size = size_of(offsets)
     cells = (offsets[..., 0] != 0) | (offsets[..., 1] != 0)
@@ -43,7 +46,7 @@ def paste(pixels: Floats, hole: Flags, labels: Mask, offsets: Ints) -> tuple[Flo
         len(rows),
     )
     if (reach := _FADE * (len(hole) / size[0] - 1)) > 1:
-        _fade_rim(filled, hole, reach)
+        _fade_rim(filled, hole, reach, labels, avoided)
     return filled, relabelled
 
 
@@ -174,10 +177,11 @@ def _wobble(along: float, across: float) -> float:
     return (np.sin(0.53 * along + 0.2 * across) + np.sin(1.21 * along - 0.3 * across)) / 2
 
 
-def _fade_rim(filled: Floats, hole: Flags, reach: float) -> None:
+def _fade_rim(filled: Floats, hole: Flags, reach: float, labels: Mask, avoided: Sequence[int]) -> None:
     """Within `reach` pixels of the hole's rim, fade to the mirror image of what is outside.
 
     What the fill fails to continue then ends softly, not in a cut along the hole's outline.
+    An avoided class ends in a narrow fade, as if that were its own outline.
     """
     whole = Box.whole(hole.shape)
     near = (Box.around(hole) or whole).grown(ceil(reach) + 1).clipped(whole).slices
@@ -191,5 +195,6 @@ def _fade_rim(filled: Floats, hole: Flags, reach: float) -> None:
     far = (2 * depths - 0.5) / np.maximum(np.hypot(down, right), 1e-3)
     rows = np.rint(ys - far * down).astype(np.intp).clip(0, last_y)
     columns = np.rint(xs - far * right).astype(np.intp).clip(0, last_x)
-    shares = (1 - depths / reach) ** 2 * ~hole[rows, columns]
+    reaches = np.where(np.isin(labels[near][rows, columns], avoided), reach / _FADE, reach)
+    shares = np.maximum(1 - depths / reaches, 0).astype(np.float32) ** 2 * ~hole[rows, columns]
     filled[ys, xs] += shares[:, None] * (filled[rows, columns] - filled[ys, xs])

@@ -43,14 +43,14 @@ def write_overlay(
             coder.colorspace = coder.color_primaries = coder.color_trc = _BT709
             for frame, mask in labelled:
                 size = size or size_of(mask)
-                shown = cv2.addWeighted(frame.image, 1 - _OPACITY, palette.take(mask, axis=0), _OPACITY, 0)
-                shown = _fitted(shown, size)
+                mixed = cv2.addWeighted(frame.image, 1 - _OPACITY, palette.take(mask, axis=0), _OPACITY, 0)
+                shown = _fitted(np.asarray(mixed, np.uint8), size)
                 areas += np.bincount(mask[::4, ::4].ravel(), minlength=256)
                 largest = np.argsort(-areas[: len(classes)], kind="stable")[:_MOST_NAMED]
                 band = _legend(classes, tuple(sorted(largest[areas[largest] > 0].tolist())), size_of(shown))
                 shown[len(shown) - len(band) :] = band
                 picture = converter.reformat(
-                    av.VideoFrame.from_ndarray(shown),  # type: ignore[arg-type]
+                    av.VideoFrame.from_ndarray(shown),
                     format="yuv420p",
                     dst_colorspace="ITU709",
                     dst_color_range="MPEG",
