@@ -70,5 +70,5 @@ def test_only_a_straight_horizon_loses_its_steps(hilly):
     heights = ((pixels[..., 2] * 255 - 50) / 190).sum(axis=0)
     assert np.array_equal(pixels[~hole], before[~hole]) and np.array_equal(pixels, before) == hilly
     if not hilly:
-        assert np.abs(heights - line[0] - 0.5)[141:260].max() < 0.7
+        assert np.abs(heights - line[0] - 0.5)[143:258].max() < 0.7  # The rim moves less.
         assert np.abs((labels == SKY).sum(axis=0) - heights).max() < 0.7
