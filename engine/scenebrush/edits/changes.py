@@ -1,6 +1,6 @@
 """The function behind each effect, and how far it reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from scenebrush.edits import colour, detail
 from scenebrush.edits.layers import Change, Layer
@@ -34,10 +34,19 @@ def change_of(edit: Edit, layer: Layer) -> Change:
     return _CHANGES[edit.effect](layer, **other, **edit.values)
 
 
-def reach_of(edit: Edit, matte: Matte) -> float:
-    """How many pixels away the effect may read, wherever its sliders are."""
+def margin_for(steps: Sequence[tuple[Edit, Matte]]) -> float:
+    """How many pixels away the edits together may read, wherever their sliders are."""
+    unmixing = max((max(20, 0.01 * matte.scene.long_side) for _, matte in steps), default=0)
+    return unmixing + sum(_reach_of(*step) for step in steps)
+
+
+def _reach_of(edit: Edit, matte: Matte) -> float:
     side, function = matte.scene.long_side, _CHANGES.get(edit.effect)
     if function is detail.pixelate:
         return detail.LARGEST_BLOCK * matte.object_size
-    shares = {detail.blur: 1.3 * detail.WIDEST_BLUR, detail.clarity: 3 * detail.CLARITY}
-    return max(20, shares.get(function, 0.01) * side)  # type: ignore[arg-type]
+    reaches = {
+        detail.blur: 1.3 * detail.WIDEST_BLUR * side,
+        detail.clarity: 3 * detail.CLARITY * side,
+        detail.sharpen: 20,
+    }
+    return reaches.get(function, 0)  # type: ignore[arg-type]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scenebrush.arrays import Box, Floats, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.datasets.masks import check_shape
-from scenebrush.edits.changes import change_of, reach_of
+from scenebrush.edits.changes import change_of, margin_for
 from scenebrush.edits.erasing import erased
 from scenebrush.edits.kinds import Kinds
 from scenebrush.edits.layers import Frame, Layer, in_strips
@@ -71,7 +71,7 @@ class Renderer:
         box = (box or scene.box).clipped(scene.box)
         if min(*size, *box.shape) < 1:
             raise ScenebrushError("A preview needs at least one pixel of the photo.")
-        frame, inner = _framed(scene, box, size, sum(reach_of(*step) for step in steps))
+        frame, inner = _framed(scene, box, size, margin_for(steps))
         light = self._keep((scene.photo, frame), lambda: _light_in(scene, frame))
         stages, self._stages = self._stages, []
         for step in steps:

@@ -19,7 +19,7 @@ _LEVEL = 6.0  # Scenes come in level layers, so level lines count this much more
 
 
 def guess(features: Floats, hole: Flags, wanted: Flags, classes: Mask, unknown: int) -> tuple[Floats, Floats]:
-    """`features` with the `wanted` part of the hole filled, and for each such pixel in turn the share of each class.
+    """`features` with the `wanted` pixels of the hole filled, and for each in turn the classes' shares.
 
     `classes` count from 0, and `unknown`, the last, stands for unlabelled.
     """
