@@ -29,8 +29,10 @@ from shiboken6 import isValid
 
 from scenebrush import Dataset
 from scenebrush.arrays import UNLABELLED, blank_mask
+from scenebrush.edits import ExportOptions
 from scenebrush.projects import Kind
 from scenebrush_labeler.locations import SAMPLES
+from scenebrush_labeler.state import photo_exports, transfers
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.queue import Order
 from scenebrush_labeler.state.tags import set_tag
@@ -104,6 +106,7 @@ class RandomUser(Driver):
         actions |= {self.drag_about: 28, self.choose_class: 5, self.use_menu: 6, self.move_slider: 5}
         actions |= {self.use_list: 2, self.press_key: 1, self.use_strip: 2, self.tag: 1}
         actions |= {self.change_class: 1, self.catch_up: 4, self.reopen: 0.3, self.open_again: 0.4}
+        actions |= {self.export_and_import: 0.3, self.export_photo: 0.3}
         for action in self.dice.choices(list(actions), list(actions.values()), k=steps):
             self.recent.append(getattr(action, "__name__", "command"))
             action()
@@ -217,6 +220,18 @@ class RandomUser(Driver):
         if others := [label for label in range(len(session.classes)) if label != session.label]:
             changes += [partial(editor.merge_into, dice.choice(others))]
         dice.choice(changes)()
+
+    def export_and_import(self) -> None:
+        """The project's own labels, merged back into it, must change no photo's work."""
+        session, folder = self.session, Path(tempfile.mkdtemp(dir=self._folder.parent))
+        self.catch_up()
+        if transfers.export_labels(session, folder, predict=False, format="coco"):
+            transfers.import_labels(session, folder, self._folder)
+            self._open(self._folder)
+
+    def export_photo(self) -> None:
+        if self.window.commands["export_photo"].isEnabled():
+            photo_exports.export_photo(self.session, self._folder.parent / "edited", "copy", ExportOptions())
 
     def catch_up(self) -> None:
         """Let the corrections and previews finish, though not the training."""

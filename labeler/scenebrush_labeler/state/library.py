@@ -93,10 +93,12 @@ class Library(QObject):
 
     def put_away(self) -> None:
         """Let go of every photo in memory. They must have been saved."""
+        earlier = [self.photo, self._left, *self.ahead]
         self.photo = self._left = None
         self.ahead, self._wanted, self._in_memory = [], [], WeakValueDictionary()
         self.loading, self._request = True, object()
         self.photo_changed.emit()
+        self._free(earlier)
 
     def scan(self) -> None:
         """Find the state of every photo, in the background."""
@@ -175,13 +177,17 @@ class Library(QObject):
             self.prefetched.emit()
 
     def _leave(self, photo: OpenPhoto) -> None:
-        """It stays in memory for a step back. The one before it is freed on a thread, as that takes time."""
+        """It stays in memory for a step back, in place of the one before it."""
         earlier, self._left, photo.follows_model = [self._left], photo, not photo.touched
-        self.scanner.run(earlier.clear, ignore, ignore)
+        self._free(earlier)
         if photo.touched:
             self.scanner.run(photo.compress_history, lambda _: self.histories.measure(photo.path), ignore)
         else:
             photo.drop_predictions()
+
+    def _free(self, photos: list[OpenPhoto | None]) -> None:
+        """On a thread, as that takes time."""
+        self.scanner.run(photos.clear, ignore, ignore)
 
     def _show(self, request: object, result: OpenPhoto | Exception) -> None:
         if request is not self._request:
