@@ -295,7 +295,7 @@ class Segmentation:
             proposal=proposal,
         )
         if not proposal and self._selector and self.selector_ready:
-            modelled = opinion is not None and opinion.score_of(label) is not None
+            modelled = opinion is not None and opinion.knows(label)
             correction = self._selector.advise(correction, self.labels, self.evidence, modelled)
         return self._correct(correction)
 

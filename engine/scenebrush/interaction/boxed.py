@@ -28,8 +28,7 @@ def object_in(image: Image, box: Box) -> Proposal:
 
     down = (np.arange(site.size[0])[:, None] - (top + bottom) / 2) / (bottom - top + 1)
     across = (np.arange(site.size[1]) - (left + right) / 2) / (right - left + 1)
-    features = np.array([blur(plane, 0.9) for plane in site.features])
-    depth = distances(step_lengths(features, 0.01, 1.5), outside) + 1
+    depth = distances(step_lengths(site.smooth_features, 0.01, 1.5), outside) + 1
     prior = _CENTRAL * (1 - 6 * (down**2 + across**2)) + _ENCLOSED * np.log(depth / depth[inside].mean())
     region, edges, blank = inside, site.edges(_CONTRAST, _BIAS), np.zeros(site.size, np.uint8)
     for _ in range(_ROUNDS):

@@ -4,14 +4,14 @@ from math import sqrt
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
-from scenebrush.datasets.mask_file import values_in
+from scenebrush.arrays import UNLABELLED, Box, Flags, Image, Mask
 from scenebrush.interaction.correction import Correction, Layers, write
 from scenebrush.interaction.likeness import Likeness
+from scenebrush.interaction.move import Move
 from scenebrush.interaction.opinion import Opinion
 from scenebrush.interaction.proposal import PIXELS, adopt
 from scenebrush.interaction.site import Site, said_otherwise
-from scenebrush.interaction.spread import Move, spread
+from scenebrush.interaction.spread import spread
 from scenebrush.scaling import resize_strokes
 
 _SMALLEST_VIEW = 48
@@ -92,16 +92,17 @@ def _move(
     for edge, site_side, photo_side in zip(edges, site.box, photo, strict=True):
         fixed[edge] |= site_side != photo_side
     based = site.labels(evidence.base) != UNLABELLED
+    accepted = bool(based[seeds].all())
     if correction.through_base:
         based &= current != current[site.cell(*correction.box[:2])]
     fixed |= based
     if correction.only is not None:
         fixed |= current != correction.only
 
-    score, odds = _beliefs(site, label, current, opinion, photo)
+    belief = opinion and opinion.belief(site, label, seeds, current)
     selected = None if correction.selected is None else site.sample(correction.selected, photo)
     alike = likeness.to(site, seeds, against) if likeness and likeness.resolves(side) else None
-    return Move(label, seeds, current, fixed, against, side * site.zoom, score, odds, selected, alike)
+    return Move(label, seeds, current, fixed, against, side * site.zoom, accepted, belief, selected, alike)
 
 
 def _seeded(site: Site, correction: Correction, labels: Mask) -> tuple[Flags, Mask]:
@@ -114,16 +115,3 @@ def _seeded(site: Site, correction: Correction, labels: Mask) -> tuple[Flags, Ma
     wrong = resize_strokes(np.where(where & (under != correction.label), under, none), cells.shape)
     np.copyto(current[cells.slices], wrong, where=wrong != UNLABELLED)
     return seeds, current
-
-
-def _beliefs(
-    site: Site, label: int, current: Mask, opinion: Opinion | None, photo: Box
-) -> tuple[Floats, Floats] | tuple[None, None]:
-    """`Move.score` and `Move.odds`."""
-    if not opinion or (plane := opinion.score_of(label)) is None:
-        return None, None
-    score, odds = site.sample(plane, photo), np.zeros(site.size, np.float32)
-    for other in values_in(current):
-        if (plane := opinion.score_of(other)) is not None:
-            np.subtract(score, site.sample(plane, photo), out=odds, where=current == other)
-    return score, odds

@@ -1,15 +1,24 @@
-"""Connected regions of full-size labels, at a cost that follows their area and not the photo's."""
+"""Connected regions."""
 
+import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Ints, Mask
 from scenebrush.parallel import kernel
 
 
+def joined_to(region: Flags, seeds: Flags) -> Flags:
+    """The seeds, and the connected parts of `region` that touch them."""
+    count, parts = cv2.connectedComponents((region | seeds).view(np.uint8))
+    touched = np.bincount(parts[seeds], minlength=count) > 0
+    return touched.take(np.asarray(parts, np.int32))
+
+
 def departures(labels: Mask, prediction: Mask, seeds: Ints, bridged: bool = False) -> tuple[Box, Flags]:
     """Where `labels` depart from `prediction` in the regions of one label that hold `seeds`, (n, 2) of y, x.
 
     A region ends where the two agree, unless it is `bridged`. The flags cover the box, which may be empty.
+    The cost follows the regions' area, not the photo's.
     """
     reached = np.zeros(labels.shape, np.bool_)
     box = Box(

@@ -9,6 +9,7 @@ from scenebrush.arrays import Box, Flags, Floats, Image
 from scenebrush.interaction.site import Site
 from scenebrush.models.model import Model
 from scenebrush.pretrained import dino
+from scenebrush.scaling import size_of
 
 _FEWEST_PATCHES = 10  # across a view; zoomed in further, the user means things finer than a patch
 
@@ -42,13 +43,9 @@ class Likeness:
 
     def _to_nearest(self, site: Site, places: Flags) -> Floats:
         """For each patch, its cosine with the most similar patch under `places`."""
-        (rows, columns, _), (ys, xs) = self._patches.shape, np.nonzero(places)
-        ys = (site.box.top + (ys + 0.5) * site.box.shape[0] / site.size[0]) * rows // self._photo.bottom
-        xs = (site.box.left + (xs + 0.5) * site.box.shape[1] / site.size[1]) * columns // self._photo.right
-        flat = self._patches.reshape(rows * columns, -1)
-        return (
-            (flat @ flat[np.unique(ys * columns + xs).astype(np.intp)].T).max(axis=1).reshape(rows, columns)
-        )
+        under = site.under(places, size_of(self._patches), self._photo)
+        flat = self._patches.reshape(-1, self._patches.shape[2])
+        return (flat @ flat[under].T).max(axis=1).reshape(size_of(self._patches))
 
     @cached_property
     def _patches(self) -> Floats:

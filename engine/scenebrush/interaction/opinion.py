@@ -4,13 +4,16 @@ Nothing is computed until asked for.
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Floats, Image, Mask
+from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
 from scenebrush.crf.borders import enlarge_labels
 from scenebrush.crf.inference import CrfWeights, infer
 from scenebrush.datasets import ClassList
+from scenebrush.datasets.mask_file import values_in
+from scenebrush.interaction.site import Site
 from scenebrush.models.model import NEVER_SEEN, Model, crf_view
 from scenebrush.parallel import single_blas
 from scenebrush.scaling import resize_mask, resize_scores, size_of
@@ -19,6 +22,17 @@ _LOWEST_SCORE = -12
 _UNTAUGHT = -1  # against the model's best, the score of a carried class that the model does not know
 # Carried scores hold thin things, which a model's own coarser and stronger smoothing would lose.
 _CARRIED_CRF, _CARRIED_PIXELS = CrfWeights(contrast=2, bias=0.3, colour=0, location=0), 4 * 480 * 360
+
+
+class Belief(NamedTuple):
+    """An opinion of giving one label to some seeds, on a site's grid."""
+
+    score: Floats
+    """The log probability of the label."""
+    odds: Floats
+    """That, less the log probability of each pixel's present label."""
+    kinship: Floats
+    """How like its scores at the seeds the model's scores for all classes are, up to 1."""
 
 
 class Opinion:
@@ -65,11 +79,27 @@ class Opinion:
             labels[resize_mask(undecided, size_of(labels)) > 0] = UNLABELLED
         return enlarge_labels(labels, self._image)
 
-    def score_of(self, label: int) -> Floats | None:
-        """None for a class that nothing is known of."""
-        if label == UNLABELLED or not self._known[label]:
+    def knows(self, label: int) -> bool:
+        return label != UNLABELLED and bool(self._known[label])
+
+    def belief(self, site: Site, label: int, seeds: Flags, present: Mask) -> Belief | None:
+        """None for a class that nothing is known of. The arrays are on the site's grid."""
+        if not self.knows(label):
             return None
-        return np.maximum(self.scores[..., label], _LOWEST_SCORE)
+        photo, (planes, profiles) = Box.whole(self._image.shape), self._planes
+        score, odds = site.sample(planes[label], photo), np.zeros(site.size, np.float32)
+        for other in filter(self.knows, values_in(present)):
+            np.subtract(score, site.sample(planes[other], photo), out=odds, where=present == other)
+        typical = profiles[:, site.under(seeds, size_of(self.scores), photo)].sum(axis=1)
+        kinship = typical / np.linalg.norm(typical) @ profiles
+        return Belief(score, odds, site.sample(kinship.reshape(size_of(self.scores)), photo))
+
+    @cached_property
+    def _planes(self) -> tuple[Floats, Floats]:
+        """Each class's scores, (classes, h, w), and each cell's as a unit vector, (classes, h * w)."""
+        planes = np.maximum(self.scores.transpose(2, 0, 1), _LOWEST_SCORE, order="C")
+        profiles = np.exp(planes.reshape(len(planes), -1) / 4)
+        return planes, profiles / np.linalg.norm(profiles, axis=0)
 
     def scores_at(self, x: int, y: int) -> Floats:
         """Each class's score round one pixel of the photo."""

@@ -9,8 +9,8 @@ from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Mask
 from scenebrush.crf.expansion import FORBIDDEN, cut
 from scenebrush.evidence import Evidence
 from scenebrush.interaction.geodesic import depths
+from scenebrush.interaction.move import Move
 from scenebrush.interaction.site import Site
-from scenebrush.interaction.spread import Move
 from scenebrush.scaling import size_of
 
 PIXELS = 90_000
@@ -51,5 +51,5 @@ def adopt(site: Site, move: Move, proposal: Proposal) -> Flags:
     cell = site.zoom * sqrt(proposal.box.shape[0] * proposal.box.shape[1] / proposal.logits.size)
     extra = site.sample(proposal.logits, proposal.box) * np.float32(-_WEIGHT / max(cell, 1))
     extra[move.seeds] = -FORBIDDEN
-    free = (extra < _DOUBT) & (move.labels != move.label) & (~move.fixed | move.seeds)
+    free = (extra < _DOUBT) & ~move.has_it & (~move.fixed | move.seeds)
     return cut(extra, site.edges(_CONTRAST, _BIAS), move.labels, move.label, free) | move.seeds

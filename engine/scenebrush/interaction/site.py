@@ -37,6 +37,23 @@ class Site:
         return np.array([_LIGHT * light, lab[..., 1], lab[..., 2], roughness])
 
     @cached_property
+    def smooth_features(self) -> Floats:
+        return np.array([blur(plane, 0.9) for plane in self.features])
+
+    @cached_property
+    def colours(self) -> Floats:
+        """With the grain blurred away, (3, h, w)."""
+        return np.array([blur(plane, 1.5) for plane in self.features[:3]])
+
+    @cached_property
+    def slope(self) -> Floats:
+        """How much `colours` change from one pixel to the next, round each pixel."""
+        squares = sum(
+            np.diff(self.colours, axis=axis, append=self.colours.take([-1], axis)) ** 2 for axis in (1, 2)
+        )
+        return blur(np.sqrt(np.sum(squares, axis=0)), 1.5)
+
+    @cached_property
     def _looks(self) -> tuple[Ints, Floats]:
         """A cluster of colour and texture for each pixel, and how alike the clusters are."""
         points = self.features.reshape(4, -1).T
@@ -58,13 +75,20 @@ class Site:
         """How likely each pixel's look is among the pixels that `weights` picks out, as a log."""
         looks, kinship = self._looks
         counts = kinship @ np.bincount(looks.ravel(), weights.ravel(), _LOOKS)
-        return np.log(counts / (counts.sum() + 1e-9) + 0.05 / _LOOKS).astype(np.float32)[looks]
+        return np.log(counts / (counts.sum() + 1e-9) + 0.05 / _LOOKS).astype(np.float32).take(looks)
 
     def cell(self, x: int, y: int) -> tuple[int, int]:
         return cell_of(x, y, self.box, self.size)
 
     def in_photo(self, cells: Box) -> Box:
         return cells.scaled(self.size, self.box.shape).moved(self.box.left, self.box.top)
+
+    def under(self, places: Flags, size: Size, photo: Box) -> Ints:
+        """The cells of another grid, of `size` over the photo, that `places` lie in, as flat indices."""
+        ys, xs = np.divmod(np.flatnonzero(places), self.size[1])
+        ys = (self.box.top + (ys + 0.5) * self.box.shape[0] / self.size[0]) * size[0] // photo.bottom
+        xs = (self.box.left + (xs + 0.5) * self.box.shape[1] / self.size[1]) * size[1] // photo.right
+        return np.unique(ys * size[1] + xs).astype(np.intp)
 
     def labels(self, labels: Mask) -> Mask:
         return resize_mask(labels[self.box.slices], self.size)

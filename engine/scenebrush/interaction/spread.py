@@ -3,14 +3,17 @@
 The constants were searched for with the simulated user of benchmarks/, counting harm to right pixels extra.
 """
 
-from dataclasses import dataclass
+from math import log
 
-import cv2
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Flags, Floats, Mask
-from scenebrush.crf.expansion import FORBIDDEN, cut
+from scenebrush.arrays import UNLABELLED, Flags, Floats
+from scenebrush.crf.expansion import FORBIDDEN, Edges, cut
+from scenebrush.interaction.even import carried_on
+from scenebrush.interaction.flood import joined_to
 from scenebrush.interaction.geodesic import distances, step_lengths, straight_distances
+from scenebrush.interaction.move import Move
+from scenebrush.interaction.opinion import Belief
 from scenebrush.interaction.site import Site
 from scenebrush.textons.descriptors import blur
 
@@ -24,140 +27,119 @@ _LIKE_EDGE = 40.0  # of a step from the seeds' pretrained features to unrelated 
 _REACH, _REACH_WITHOUT_MODEL = 46.0, 34.0
 _ROOMY = 0.11  # a mistake this deep, as a share of the view, gets the whole reach
 _LEAST_REGION = 0.02  # the side, as a share of the view, of a region too small to have been meant
-_EVEN_BORDER = 0.3  # with this share of its border on no edge, a region gets `_FURTHER` times the reach
-_FURTHER = 3
 
 # Gains, against the CRF's costs.
 _CORE, _NEAR, _FAR = 3.0, 0.4, -1.4
 _OTHER_LABEL, _NO_LABEL = -0.4, 0.6
-_MODEL = 0.4
-_LOOK, _LOOK_WITHOUT_MODEL = 0.6, 2.1
+_BETWEEN = 0.6  # for the log of how much nearer a pixel is to the label's present area than the seeds are
+_MODEL, _SCORE, _KIN, _OTHER_BY_MODEL = 0.4, 0.25, 3.0, -0.3
+_ROOM, _APART, _MODELLED = (
+    0.35,
+    -0.5,
+    0.4,
+)  # for the logs of the room and of the straight distance, and a bias
+_LOOK, _LOOK_WITHOUT_MODEL = 0.8, 2.1
 _SELECTED, _UNSELECTED, _SELECTED_MODEL = 3.5, -0.5, 0.6
 _LIKE, _LIKE_WITHOUT_MODEL = (4.0, 0.7), (8.0, 0.35)  # a weight, and the likeness that gains nothing
 _BOOSTS = (1.5, 4.0)
 _GUARD = 19.0
+_WITH_MODEL = 1.7  # all gains count this much more
 _CONTRAST, _BIAS, _DOUBT = 11.0, 3.7, 4.6
-
-
-@dataclass(frozen=True)
-class Move:
-    """Giving `label` to the `seeds`. The arrays are on a site's grid."""
-
-    label: int
-    seeds: Flags
-    labels: Mask
-    fixed: Flags
-    """Pixels that may not take the label."""
-    against: Flags
-    """Pixels that the user has said are something else."""
-    span: float
-    """The size of the user's view, in grid pixels. It sets how far is far."""
-    score: Floats | None
-    """The model's log probability of the label, if it knows the class."""
-    odds: Floats | None
-    """That, less the log probability of each pixel's present label."""
-    selected: Floats | None = None
-    """How sure a selector is that each pixel is part of the thing clicked, from 0 to 1."""
-    likeness: Floats | None = None
-    """How much each pixel resembles the seeds by pretrained features, up to 1."""
+_OLD_BORDER = 0.2  # what is left of the cost of a border between two other labels
 
 
 def spread(site: Site, move: Move) -> Flags:
     """The pixels that should take the label: the seeds, and some that are joined to them."""
-    has_it = move.labels == move.label
-    wrong = move.seeds & ~has_it
-    if not wrong.any():
+    if not move.wrong.any():
         return move.seeds
-    alike = np.isin(move.labels, np.unique(move.labels[wrong]))
-    lengths = _lengths(site, move, alike | has_it)
-    distance = distances(lengths, wrong)
-    room = float(straight_distances(has_it | move.against)[wrong].max()) / move.span
-    # Near the label's present border, or the user's word against it, a mistake can only be small.
-    reach = (_REACH_WITHOUT_MODEL if move.score is None else _REACH) * min(room / _ROOMY + 1e-3, 1) ** 0.3
-    gain = _standing_gain(move, wrong, alike)
+    lengths, edges = _lengths(site, move), _edges(site, move)
+    distance = distances(lengths, move.wrong)
+    reach = (_REACH if move.belief else _REACH_WITHOUT_MODEL) * min(move.room / _ROOMY + 1e-3, 1) ** 0.3
+    far, gain = np.minimum(distance / reach, 20), _standing_gain(move)
+    gain += _FAR + (_NEAR - _FAR) / (1 + far**2 / 3.2) + _CORE * _bell(far / 0.18)
     if move.against.any():
         rival = distances(lengths, move.against)
         gain -= _GUARD * np.maximum(distance - 1.13 * rival, 0) / (distance + rival + 1e-3)
 
-    taking = _solve(site, move, gain, distance / reach)
+    taking = _solve(site, move, gain, far, edges)
     for boost in _BOOSTS:
         # The user meant more than the pixels touched, even if the photo and the model are against it.
-        if np.count_nonzero(taking & ~move.seeds) < (min(room, _LEAST_REGION) * move.span) ** 2:
-            taking = _solve(site, move, gain + boost * _bell(distance / reach), distance / reach)
-    # A border across a flat area marks where the reach ran out, not where the thing ends.
-    left = alike & ~move.fixed
-    if _even_share(taking, left, lengths, move.span) > _EVEN_BORDER:
-        taking = _solve(site, move, gain, distance / (_FURTHER * reach))
-        # If it still does, and no model is holding it back, only edges count and not the way travelled.
-        if move.score is None and _even_share(taking, left, lengths, move.span) > _EVEN_BORDER:
-            distance = distances(np.maximum(lengths - np.float32(_PLAIN / move.span), 0), wrong)
-            taking = taking | _solve(site, move, gain, distance / reach)
-    return taking
+        if np.count_nonzero(taking & ~move.seeds) < (min(move.room, _LEAST_REGION) * move.span) ** 2:
+            taking = _solve(site, move, gain + boost * _bell(far), far, edges)
+    return carried_on(
+        site, move, taking, edges, np.maximum(lengths - np.float32(0.99 * _PLAIN / move.span), 0)
+    )
 
 
-def _standing_gain(move: Move, wrong: Flags, alike: Flags) -> Floats:
+def _standing_gain(move: Move) -> Floats:
     """What a pixel gains by the label, however it is joined to the seeds."""
-    gain = np.float32(_NO_LABEL) * (move.labels == UNLABELLED)
-    others = ~alike & (move.labels != UNLABELLED)
-    gain += others * (_OTHER_LABEL - 2 * (straight_distances(wrong) / move.span) ** 2)
+    apart = straight_distances(move.wrong) / np.float32(move.span)
+    others = ~move.mistaken & (move.labels != UNLABELLED)
+    gain = np.float32(_NO_LABEL) * (move.labels == UNLABELLED) + others * (_OTHER_LABEL - 2 * apart**2)
+    if move.selected is None:
+        outward = np.log(np.minimum(move.from_label, 0.3) + 0.01)
+        gain += _BETWEEN * (outward[move.wrong].mean() - outward)
     liking: Floats | float = 0
-    if move.odds is not None:
-        # The model is wrong at the seeds, so it is mostly asked where it likes the label more than there.
-        at_seeds = float(move.odds[wrong].mean())
-        liking = np.clip(move.odds - at_seeds + max(0.23 * at_seeds, -1.2), -7, 3.4)
-        gain += _MODEL * liking
-        gain += 0.03 * np.minimum(move.odds, 0) * others
+    if belief := move.belief:
+        liking = _liking(belief, move.wrong)
+        # The user has overruled a model that thinks the label very unlikely at the seeds.
+        score = belief.score - min(belief.score[move.wrong].mean() + 4, 0)
+        gain += _MODEL * liking + _SCORE * np.clip(score + 3, -9, 3) + _KIN * (belief.kinship - 0.9)
+        gain += others * (_OTHER_BY_MODEL + 0.03 * np.minimum(belief.odds, 0))
+        gain += _ROOM * log(min(move.room, 0.3) + 0.01) + _APART * np.log(apart + 0.02) + _MODELLED
     if move.likeness is not None:
-        weight, neutral = _LIKE_WITHOUT_MODEL if move.score is None else _LIKE
+        weight, neutral = _LIKE if move.belief else _LIKE_WITHOUT_MODEL
         gain += weight * (move.likeness - neutral)
     if move.selected is not None:
         gain += (1 - move.selected) * _UNSELECTED + move.selected * (_SELECTED + _SELECTED_MODEL * liking)
     return gain
 
 
-def _solve(site: Site, move: Move, gain: Floats, far: Floats) -> Flags:
+def _liking(belief: Belief, seeds: Flags) -> Floats:
+    """A model that is wrong at the seeds is mostly asked where it likes the label more than there.
+
+    One that is right there, as under an imported mask, need be no surer elsewhere."""
+    at_seeds = min(float(belief.odds[seeds].mean()), 1)
+    return np.clip(belief.odds - at_seeds + max(0.23 * at_seeds, -1.2), -7, 3.4)
+
+
+def _solve(site: Site, move: Move, gain: Floats, far: Floats, edges: Edges) -> Flags:
     """`far` is the distance from the seeds, in reaches.
 
-    What the label looks like here, and what its surroundings do, is fitted again to a first cut.
+    What the label looks like here, and what its surroundings do, is fitted again to a first guess.
     """
-    has_it, far = move.labels == move.label, np.minimum(far, 20)
-    gain = gain + _FAR + (_NEAR - _FAR) / (1 + far**2 / 3.2) + _CORE * _bell(far / 0.18)
-    around = np.exp(-far / 4.7)
-    ours = np.where(has_it, 0.38 * around, _bell(far / 1.9))
-    theirs = around * (1 - _bell(far)) * ~has_it
-    edges, wrong = site.edges(_CONTRAST, _BIAS), move.seeds & ~has_it
+    weight, of_look = (_WITH_MODEL, _LOOK) if move.belief else (1, _LOOK_WITHOUT_MODEL)
+    has_it, around = move.has_it, np.exp(-far / 4.7)
+    unsettled = ~has_it & (~move.fixed | move.seeds)
 
-    def solve(ours: Floats, theirs: Floats) -> Flags:
+    def costs(ours: Floats, theirs: Floats) -> Floats:
         look = np.clip(site.likelihood(ours) - site.likelihood(theirs), -3, 3)
-        extra = -(gain + (_LOOK_WITHOUT_MODEL if move.score is None else _LOOK) * look).astype(np.float32)
+        return -weight * (gain + of_look * look)
+
+    def region(extra: Floats) -> Flags:
         extra[move.seeds] = -FORBIDDEN
-        free = (extra < _DOUBT) & ~has_it & (~move.fixed | move.seeds)
-        return joined_to(cut(extra, edges, move.labels, move.label, joined_to(free, wrong)), move.seeds)
+        free = joined_to((extra < _DOUBT) & unsettled, move.wrong)
+        return joined_to(cut(extra, edges, move.labels, move.label, free), move.seeds)
 
-    first = solve(ours, theirs)
-    return solve(ours / 2 + around * first, theirs / 2 + around * ~(first | has_it))
-
-
-def _even_share(taking: Flags, left: Flags, lengths: Floats, span: float) -> float:
-    """How much of the region's new border lies where the photo shows no edge at all."""
-    left = left & ~taking
-    across = (taking[:, 1:] & left[:, :-1]) | (left[:, 1:] & taking[:, :-1])
-    down = (taking[1:] & left[:-1]) | (left[1:] & taking[:-1])
-    steps = np.concatenate([lengths[0, :, 1:][across], lengths[2, 1:][down]])
-    return np.count_nonzero(steps < _PLAIN / span + 0.05) / max(len(steps), span / 10)
+    ours, theirs = np.where(has_it, 0.38 * around, _bell(far / 1.9)), around * (1 - _bell(far)) * ~has_it
+    extra = costs(ours, theirs)
+    # A model's gains are smooth enough for the guess to need no cut.
+    first = joined_to((blur(extra, 1.5) < 0) & unsettled, move.seeds) if move.belief else region(extra)
+    return region(costs(ours / 2 + around * first, theirs / 2 + around * ~(first | has_it)))
 
 
-def joined_to(region: Flags, seeds: Flags) -> Flags:
-    """The seeds, and the connected parts of `region` that touch them."""
-    count, parts = cv2.connectedComponents((region | seeds).view(np.uint8))
-    touched = np.bincount(parts[seeds], minlength=count) > 0
-    return touched[np.asarray(parts, np.int32)]
+def _edges(site: Site, move: Move) -> Edges:
+    """If borders between other labels cost in full, a region would run along them just to remove them."""
+    edges, labels, lacks = site.edges(_CONTRAST, _BIAS), move.labels, ~move.has_it
+    for costs, here, there in zip(edges, (np.s_[:, :-1], np.s_[:-1]), (np.s_[:, 1:], np.s_[1:]), strict=True):
+        costs[here][(labels[here] != labels[there]) & lacks[here] & lacks[there]] *= _OLD_BORDER
+    return edges
 
 
-def _lengths(site: Site, move: Move, inside: Flags) -> Floats:
-    planes = [*(blur(plane, 0.9) for plane in site.features), np.float32(_LABEL_EDGE) * inside]
-    if move.score is not None:
-        planes.append(np.float32(_BELIEF_EDGE) * np.exp(move.score / 2))
+def _lengths(site: Site, move: Move) -> Floats:
+    planes = [*site.smooth_features, np.float32(_LABEL_EDGE) * (move.mistaken | move.has_it)]
+    if move.belief:
+        planes.append(np.float32(_BELIEF_EDGE) * np.exp(move.belief.score / 2))
     if move.selected is not None:
         planes.append(np.float32(_SELECTED_EDGE) * move.selected)
     if move.likeness is not None:

@@ -53,7 +53,7 @@ def prepare(image: Image) -> None:
 
 
 def is_prepared(image: Image) -> bool:
-    return cache.read(cache.key_of(_KIND, _squared(image))) is not None
+    return cache.has(_KIND, _squared(image))
 
 
 class Embedding:
