@@ -11,7 +11,7 @@ from scenebrush.arrays import Box, Flags, Floats
 from scenebrush.distances import depth_in
 from scenebrush.edits.fields import blurred, cells_under, ramp, spread, weighted, within
 from scenebrush.edits.light import averaged, roots
-from scenebrush.interaction.spread import joined_to
+from scenebrush.interaction.flood import joined_to
 from scenebrush.parallel import kernel
 
 _INTO_TREES = 0.35  # How far from the open sky gaps are looked for, as a share of the long side
