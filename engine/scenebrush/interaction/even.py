@@ -10,6 +10,7 @@ from scenebrush.interaction.geodesic import distances, straight_distances
 from scenebrush.interaction.move import Move
 from scenebrush.interaction.opinion import Belief
 from scenebrush.interaction.site import Site
+from scenebrush.textons.descriptors import blur
 
 _ROUNDS = 3
 # As shares of the view.
@@ -19,7 +20,7 @@ _EVEN_SHARE = 0.3  # of its new border, what a region that a model chose must ha
 _SLOPE, _STEEPEST, _SLOPE_AGAINST_MODEL = 120.0, 200.0, 50.0  # of an even gradient, across the view
 _GRAIN, _FINEST, _COARSEST = 2.2, 4.0, 12.0  # a grainy area's colours stray this many times their median
 # In log probability.
-_RULED_OUT, _LESS_LIKED = -6.5, -3
+_RULED_OUT, _LESS_LIKED, _AS_COMMON = -6.5, -3, -0.7
 _SELECTED, _ALIKE = 0.5, 0.5  # networks see where a thing ends even if the colours do not
 _GAIN, _BAND_GAIN = 2.0, 0.05
 
@@ -31,7 +32,8 @@ def carried_on(site: Site, move: Move, taking: Flags, edges: Edges, lengths: Flo
     word against them.
     """
     left, long = move.mistaken & ~move.fixed, _LONG_BORDER * move.span
-    enclosed = np.count_nonzero(joined_to(left, move.wrong)) < np.count_nonzero(move.has_it)
+    mistake = joined_to(left, move.wrong)
+    enclosed = np.count_nonzero(mistake) < np.count_nonzero(move.has_it)
     touching = move.from_label[move.wrong].max() < _ROOMY
     if touching and not enclosed and UNLABELLED not in move.labels[move.wrong]:
         return taking  # a touch to the border of a larger area, which is likely to be right
@@ -48,17 +50,19 @@ def carried_on(site: Site, move: Move, taking: Flags, edges: Edges, lengths: Flo
         if np.count_nonzero(rim) < long:
             break
         even = _flat(site, move, belief) if belief else _even(site, move, taking)
-        if not attempt and not even[move.wrong].any():
+        if block:
+            even |= blur(site.likelihood(move.has_it) - site.likelihood(mistake), 1.5) > _AS_COMMON
+        if not attempt and not even[_dilated(move.wrong)].any():
             break  # the user meant a thing in the even area, and took a little of that by accident
         even &= left & ~taking
-        needed = max(long, _EVEN_SHARE * np.count_nonzero(rim)) if move.belief else long
+        needed = max(long, _EVEN_SHARE * np.count_nonzero(rim)) if belief else long
         if np.count_nonzero(rim & even) < (long / 4 if block else needed):
             break
         if move.against.any():
             left &= distances(lengths, move.wrong) < distances(lengths, move.against)
         even = joined_to(even & left, rim & even & left)
         free = (straight_distances(even) < _BAND * move.span) & left & ~taking
-        extra = np.where(even, np.float32(-_GAIN), np.float32(-_BAND_GAIN))
+        extra = np.where(even, np.float32(-_GAIN), _unlike(site, even | taking, move.span))
         more = cut(extra, edges, np.where(taking, np.uint8(move.label), move.labels), move.label, free)
         before, taking = np.count_nonzero(taking), joined_to(taking | more, move.seeds)
         if np.count_nonzero(taking) < 1.1 * before:
@@ -80,6 +84,14 @@ def _even(site: Site, move: Move, taking: Flags) -> Flags:
     grain = _GRAIN * np.median(stray.take(sample))
     gentle = np.clip(1.5 * np.median(slope.take(sample)), _SLOPE, _STEEPEST)
     return (slope < gentle) | ((stray < max(grain, _FINEST)) & (grain < _COARSEST))
+
+
+def _unlike(site: Site, area: Flags, span: float) -> Floats:
+    """The cost of a pixel beside `area`, by how far its colour is from what the area has there."""
+    side, colours = (2 * round(_BAND * span) + 1,) * 2, site.features[:3]
+    weights = cv2.blur(area.astype(np.float32), side) + 1e-6
+    gaps = np.linalg.norm([cv2.blur(plane * area, side) / weights - plane for plane in colours], axis=0)
+    return np.clip(gaps / _COARSEST - 1, -_BAND_GAIN, _GAIN)
 
 
 def _dilated(flags: Flags) -> Flags:
