@@ -79,8 +79,8 @@ class Learner:
         read = each(lambda source: self._read(source, stamps[source.photo]), sources)
         self._kept = {source.photo: kept for source, (kept, _) in zip(sources, read, strict=True)}
         masks = [mask for _, mask in read]
-        areas = sum((class_areas(mask, len(classes)) for mask in masks), np.zeros(len(classes), np.int64))
-        if not areas.any():
+        areas = np.array([own for mask in masks if (own := class_areas(mask, len(classes))).any()])
+        if not len(areas):
             raise nothing_painted([dataset])
         if self._preset.features == "pretrained":
             DINO.load(progress)
@@ -89,9 +89,9 @@ class Learner:
         viewed = counted(imap(self._views, self._kept.values()), "Finding textons", len(masks), progress)
         views = [replace(view, mask=mask) for own, mask in zip(viewed, masks, strict=True) for view in own]
         locations = np.sum([location_counts(mask, len(classes)) for mask in masks], axis=0)
-        preset = self._preset.for_data(len(masks), areas.sum() / self._pixels, self._pixels)
+        preset = self._preset.for_data(len(areas), areas.sum() / self._pixels, self._pixels)
         preset = replace(preset, textons=len(self._dictionaries[0]))
-        forest = Forest(classes, areas, locations, preset)
+        forest = Forest(classes, areas.sum(axis=0), locations, preset)
         member = forest.fit_member(views, np.random.default_rng(0), progress)
         return replace(forest.model([member], self._pixels, self._dictionaries, self._prior), live=True)
 

@@ -46,7 +46,7 @@ class Preset:
     positional: bool = True
     """Whether the trees may ask where in the photo a pixel is."""
     first_photos: int = 2
-    """Strokes on no more photos than this teach only what is right under them."""
+    """Strokes on no more photos than this teach only what is right under them. 0 treats them as masks."""
     rarity: float = 0.5
     """A class's examples weigh its frequency to the minus this."""
     tuned: bool = True
@@ -86,17 +86,16 @@ class Preset:
             rounds=self.rounds // 2,
             pool=self.pool * 2 // 3,
             reach=24,
+            first_photos=2,
             mixture=(1, 1),
             crf=replace(self.crf, contrast=2, bias=0.2, location=0),
         )
 
     def for_data(self, photos: int, painted: float, pixels: int) -> "Preset":
         """Suited to few photos. `painted` is the area of all their labels, in photos."""
-        if self.head_steps:
-            return self._for_a_head(photos, pixels)
-        if self.vote_examples and not self.separable and painted < max(_SPARSE * photos, 0.5):
-            return self._for_strokes(photos)
-        return self
+        suited = self._for_a_head(photos, pixels) if self.head_steps else self
+        sparse = painted < max(_SPARSE * photos, 0.5)
+        return suited._for_strokes(photos) if sparse and self.first_photos else suited
 
     def _for_a_head(self, photos: int, pixels: int) -> "Preset":
         """A head that has seen few photos spills over borders, so the photo's edges must count for more.
@@ -110,12 +109,14 @@ class Preset:
     def _for_strokes(self, photos: int) -> "Preset":
         """Any place or far neighbour would explain the strokes on a few photos, so look close to them."""
         if photos <= self.first_photos:
-            near, scene, trees = self.mixture
-            return replace(self, reach=2, positional=False, mixture=(near / 7, scene / 7, trees))
+            *others, trees = self.mixture
+            trust = 1 / 2 if self.head_steps else 1 / 7
+            mixture = *(trust * weight for weight in others), trees
+            return replace(self, reach=2, positional=False, mixture=mixture)
         return replace(self, reach=24, positional=False) if photos < _MANY_PHOTOS else self
 
     def separated(self) -> "Preset":
-        return replace(self, separable=True, tuned=False)
+        return replace(self, separable=True, tuned=False, first_photos=0)
 
     def rounds_for(self, views: int) -> int:
         return (
@@ -193,6 +194,7 @@ PAPER = Preset(
     reach=100,
     mixture=(1,),
     crf=CrfWeights(contrast=8, bias=1.5, colour=3, location=0.1),
+    first_photos=0,
     rarity=0.25,
     tuned=False,
 )
