@@ -180,3 +180,14 @@ def test_a_recipe_is_saved_loaded_and_applied_to_the_folder(editor, labelled, tm
     editor.dialog(FolderExportDialog).accept()
     assert "Not found in c.png" in editor.dialog(QMessageBox).text()
     assert sorted(path.name for path in (tmp_path / "photos-edited").iterdir()) == ["a.png", "b.png"]
+
+
+def test_applying_to_the_folder_names_the_edited_copies_that_it_leaves_out(editor, labelled):
+    editor.choose(*COW, "All cow", "Exposure")
+    editor.run("export_photo")
+    dialog = editor.dialog(PhotoExportDialog)
+    dialog.folder.setText(str(labelled))
+    dialog.accept()
+    editor.run("edit_all")
+    editor.dialog(FolderExportDialog).accept()
+    assert "Left out a-edited.png, an edited copy of a.png." in editor.dialog(QMessageBox).text()

@@ -89,8 +89,10 @@ class FolderExportDialog(OptionsForm):
     def accept(self) -> None:
         self.hide()
         assert self.folder.path
-        if report := photo_exports.edit_all(self._session, self.folder.path, self.options):
+        if outcome := photo_exports.edit_all(self._session, self.folder.path, self.options):
+            report, copies = outcome
             skipped = [_skipped(photo, titles) for photo, titles in report.not_found.items()]
+            skipped += [f"Left out {copy.name}, an edited copy of {of.name}." for copy, of in copies.items()]
             done = f"Wrote {len(report.written):,} files to {self.folder.path}."
             show_lines(self._parent, "Exported", [done, *report.problems, *skipped], len(report.problems))
         super().accept()

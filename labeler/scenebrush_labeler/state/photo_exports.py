@@ -27,7 +27,9 @@ def export_photo(session: Session, folder: Path, name: str, options: ExportOptio
     return written
 
 
-def edit_all(session: Session, folder: Path, options: ExportOptions) -> EditReport | None:
+def edit_all(
+    session: Session, folder: Path, options: ExportOptions
+) -> tuple[EditReport, dict[Path, Path]] | None:
     if not session.finish():
         return None
     job = (Darkroom.edit_all, session.files, session.editing.recipe, folder, options)

@@ -98,10 +98,19 @@ class Darkroom:
 
     def edit_all(
         self, files: ProjectFiles, recipe: Recipe, folder: Path, options: ExportOptions
-    ) -> EditReport:
-        return scenebrush.edit_photos(
-            files.source, folder, recipe, labeller=files.labeller(), options=options, progress=self._progress
+    ) -> tuple[EditReport, dict[Path, Path]]:
+        """Also returns the edited copies that were left out, each with its original."""
+        copies: dict[Path, Path] = {}
+        report = scenebrush.edit_photos(
+            files.source,
+            folder,
+            recipe,
+            labeller=files.labeller(),
+            options=options,
+            progress=self._progress,
+            left_out=copies.__setitem__,
         )
+        return report, copies
 
     def _enter(self, subject: Subject) -> Renderer:
         held, self._subject = self._subject, None
