@@ -33,14 +33,12 @@ def carried_on(site: Site, move: Move, taking: Flags, edges: Edges, lengths: Flo
     """
     left, long = move.mistaken & ~move.fixed, _LONG_BORDER * move.span
     mistake = joined_to(left, move.wrong)
-    enclosed = np.count_nonzero(mistake) < np.count_nonzero(move.has_it)
-    touching = move.from_label[move.wrong].max() < _ROOMY
-    if touching and not enclosed and UNLABELLED not in move.labels[move.wrong]:
-        return taking  # a touch to the border of a larger area, which is likely to be right
     # A model says nothing of a class that it rules out, and may have learned an accepted mistake.
-    belief, block = move.belief, enclosed and (move.accepted or not move.belief)
-    if belief and (block or belief.score[move.wrong].mean() < _RULED_OUT):
+    belief = move.belief if move.belief and move.belief.score[move.wrong].mean() > _RULED_OUT else None
+    if block := (move.accepted or not belief) and _is_block(site, move, mistake):
         belief = None
+    elif move.from_label[move.wrong].max() < _ROOMY and UNLABELLED not in move.labels[move.wrong]:
+        return taking  # a touch to the border of an area that is likely to be right
     if move.selected is not None:
         left &= move.selected > _SELECTED
     if move.likeness is not None:
@@ -52,7 +50,7 @@ def carried_on(site: Site, move: Move, taking: Flags, edges: Edges, lengths: Flo
         even = _flat(site, move, belief) if belief else _even(site, move, taking)
         if block:
             even |= blur(site.likelihood(move.has_it) - site.likelihood(mistake), 1.5) > _AS_COMMON
-        if not attempt and not even[_dilated(move.wrong)].any():
+        if not attempt and not even[move.wrong].any():
             break  # the user meant a thing in the even area, and took a little of that by accident
         even &= left & ~taking
         needed = max(long, _EVEN_SHARE * np.count_nonzero(rim)) if belief else long
@@ -68,6 +66,17 @@ def carried_on(site: Site, move: Move, taking: Flags, edges: Edges, lengths: Flo
         if np.count_nonzero(taking) < 1.1 * before:
             break
     return taking
+
+
+def _is_block(site: Site, move: Move, mistake: Flags) -> bool:
+    """Whether the mistake is cut out of a larger area of the label, along a border that the photo lacks."""
+    border = _dilated(move.has_it) & mistake
+    if not border.any() or np.count_nonzero(mistake) > np.count_nonzero(move.has_it):
+        return False
+    inner, outer = (
+        _local_means(site.features, area, move.span)[:, border] for area in (mistake, move.has_it)
+    )
+    return bool(np.median(np.linalg.norm(inner - outer, axis=0)) < _FINEST)
 
 
 def _flat(site: Site, move: Move, belief: Belief) -> Flags:
@@ -88,10 +97,16 @@ def _even(site: Site, move: Move, taking: Flags) -> Flags:
 
 def _unlike(site: Site, area: Flags, span: float) -> Floats:
     """The cost of a pixel beside `area`, by how far its colour is from what the area has there."""
-    side, colours = (2 * round(_BAND * span) + 1,) * 2, site.features[:3]
-    weights = cv2.blur(area.astype(np.float32), side) + 1e-6
-    gaps = np.linalg.norm([cv2.blur(plane * area, side) / weights - plane for plane in colours], axis=0)
+    colours = site.features[:3]
+    gaps = np.linalg.norm(_local_means(colours, area, span) - colours, axis=0)
     return np.clip(gaps / _COARSEST - 1, -_BAND_GAIN, _GAIN)
+
+
+def _local_means(planes: Floats, area: Flags, span: float) -> Floats:
+    """Round each pixel, over the part of `area` that is there."""
+    side = (2 * round(_BAND * span) + 1,) * 2
+    sums = np.array([cv2.blur(plane * area, side) for plane in planes])
+    return sums / (cv2.blur(area.astype(np.float32), side) + np.float32(1e-6))
 
 
 def _dilated(flags: Flags) -> Flags:
