@@ -77,6 +77,20 @@ def test_a_touch_to_a_border_does_not_flood_the_even_area_beyond():
     assert np.mean(segmentation.labels == 2) < 0.15
 
 
+def test_strokes_round_a_thing_find_its_hole_and_no_twin_far_off():
+    truth, strokes = np.ones((300, 400), np.uint8), blank_mask((300, 400))
+    cv2.circle(truth, (150, 150), 45, 2, 50)
+    image = np.uint8([(0, 0, 0), (60, 140, 50), (90, 60, 40)])[truth]
+    image[:30, -40:] = 100, 65, 45
+    cv2.circle(strokes, (150, 150), 45, 2, 3)
+    cv2.circle(strokes, (150, 150), 110, 1, 3)
+    segmentation = segment(
+        image + np.random.default_rng(0).integers(9, size=image.shape, dtype=np.uint8), classes=NAMES
+    )
+    segmentation.paint(strokes)
+    assert np.mean(segmentation.labels == truth) > 0.998
+
+
 def test_the_box_of_a_click_is_tight(scene):
     image, mask = scene(1, (1200, 1600))
     segmentation = segment(image, classes=NAMES, labels=mask)

@@ -88,9 +88,9 @@ def _move(
     against = said_otherwise(label, evidence, site.box, site.size) & ~seeds
     fixed = against.copy()
     # A region pays for its border at the site's edge too, unless the photo ends there.
-    edges = np.s_[:, 0], np.s_[0], np.s_[:, -1], np.s_[-1]
+    edges = fixed[:, 0], fixed[0], fixed[:, -1], fixed[-1]
     for edge, site_side, photo_side in zip(edges, site.box, photo, strict=True):
-        fixed[edge] |= site_side != photo_side
+        edge[:] |= site_side != photo_side
     based = site.labels(evidence.base) != UNLABELLED
     accepted = bool(based[seeds].all())
     if correction.through_base:
@@ -99,7 +99,7 @@ def _move(
     if correction.only is not None:
         fixed |= current != correction.only
 
-    belief = opinion and opinion.belief(site, label, seeds, current)
+    belief = opinion.belief(site, label, seeds, current) if opinion else None
     selected = None if correction.selected is None else site.sample(correction.selected, photo)
     alike = likeness.to(site, seeds, against) if likeness and likeness.resolves(side) else None
     return Move(label, seeds, current, fixed, against, side * site.zoom, accepted, belief, selected, alike)

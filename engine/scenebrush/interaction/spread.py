@@ -131,8 +131,8 @@ def _solve(site: Site, move: Move, gain: Floats, far: Floats, edges: Edges) -> F
 def _edges(site: Site, move: Move) -> Edges:
     """If borders between other labels cost in full, a region would run along them just to remove them."""
     edges, labels, lacks = site.edges(_CONTRAST, _BIAS), move.labels, ~move.has_it
-    for costs, here, there in zip(edges, (np.s_[:, :-1], np.s_[:-1]), (np.s_[:, 1:], np.s_[1:]), strict=True):
-        costs[here][(labels[here] != labels[there]) & lacks[here] & lacks[there]] *= _OLD_BORDER
+    for costs, label, lack in ((edges.down, labels, lacks), (edges.right.T, labels.T, lacks.T)):
+        costs[:-1][(label[:-1] != label[1:]) & lack[:-1] & lack[1:]] *= _OLD_BORDER
     return edges
 
 
