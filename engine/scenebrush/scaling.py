@@ -62,7 +62,7 @@ def resize_strokes(mask: Mask, size: Size) -> Mask:
     over other labels if its class would otherwise be lost."""
     resized = resize_mask(mask, size)
     if (mask.shape[0] > size[0] or mask.shape[1] > size[1]) and (box := labelled_box(mask)):
-        _rescue(np.ascontiguousarray(mask[box.slices]), box.top, box.left, *mask.shape, resized)
+        _rescue(np.ascontiguousarray(mask[box.slices]), box.top, box.left, *size_of(mask), resized)
     return resized
 
 
