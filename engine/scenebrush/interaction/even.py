@@ -14,7 +14,7 @@ from scenebrush.textons.descriptors import blur
 
 _ROUNDS = 3
 # As shares of the view.
-_LONG_BORDER, _ROOMY, _BAND = 0.1, 0.11, 0.04
+_LONG_BORDER, _BAND, _ROOMY, _ROOMY_AGAINST_MODEL = 0.1, 0.04, 0.11, 0.3
 _EVEN_SHARE = 0.3  # of its new border, what a region that a model chose must have in an even area
 # In units of Lab.
 _SLOPE, _STEEPEST, _SLOPE_AGAINST_MODEL = 120.0, 200.0, 50.0  # of an even gradient, across the view
@@ -35,9 +35,11 @@ def carried_on(site: Site, move: Move, taking: Flags, edges: Edges, lengths: Flo
     mistake = joined_to(left, move.wrong)
     # A model says nothing of a class that it rules out, and may have learned an accepted mistake.
     belief = move.belief if move.belief and move.belief.score[move.wrong].mean() > _RULED_OUT else None
-    if block := (move.accepted or not belief) and _is_block(site, move, mistake):
+    smaller = np.count_nonzero(mistake) < np.count_nonzero(move.has_it)
+    roomy = _ROOMY_AGAINST_MODEL if move.belief and not smaller else _ROOMY
+    if block := smaller and (move.accepted or not belief) and _is_cut_out(site, move, mistake):
         belief = None
-    elif move.from_label[move.wrong].max() < _ROOMY and UNLABELLED not in move.labels[move.wrong]:
+    elif move.from_label[move.wrong].max() < roomy and UNLABELLED not in move.labels[move.wrong]:
         return taking  # a touch to the border of an area that is likely to be right
     if move.selected is not None:
         left &= move.selected > _SELECTED
@@ -68,10 +70,10 @@ def carried_on(site: Site, move: Move, taking: Flags, edges: Edges, lengths: Flo
     return taking
 
 
-def _is_block(site: Site, move: Move, mistake: Flags) -> bool:
-    """Whether the mistake is cut out of a larger area of the label, along a border that the photo lacks."""
+def _is_cut_out(site: Site, move: Move, mistake: Flags) -> bool:
+    """Whether the photo shows no border between the mistake and the label's area."""
     border = _dilated(move.has_it) & mistake
-    if not border.any() or np.count_nonzero(mistake) > np.count_nonzero(move.has_it):
+    if not border.any():
         return False
     inner, outer = (
         _local_means(site.features, area, move.span)[:, border] for area in (mistake, move.has_it)

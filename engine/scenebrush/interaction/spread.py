@@ -3,7 +3,7 @@
 The constants were searched for with the simulated user of benchmarks/, counting harm to right pixels extra.
 """
 
-from math import log
+from math import log, sqrt
 
 import numpy as np
 
@@ -29,21 +29,16 @@ _ROOMY = 0.11  # a mistake this deep, as a share of the view, gets the whole rea
 _LEAST_REGION = 0.02  # the side, as a share of the view, of a region too small to have been meant
 
 # Gains, against the CRF's costs.
-_CORE, _NEAR, _FAR = 3.0, 0.4, -1.4
+_CORE, _NEAR, _FAR, _FAR_WITHOUT_MODEL = 3.0, 0.4, -2.0, -1.4
 _OTHER_LABEL, _NO_LABEL = -0.4, 0.6
 _BETWEEN = 0.6  # for the log of how much nearer a pixel is to the label's present area than the seeds are
 _MODEL, _SCORE, _KIN, _OTHER_BY_MODEL = 0.4, 0.25, 3.0, -0.3
-_ROOM, _APART, _MODELLED = (
-    0.35,
-    -0.5,
-    0.4,
-)  # for the logs of the room and of the straight distance, and a bias
+_MODELLED, _ROOM, _APART = 0.8, 0.35, -0.5  # a bias, and weights of the logs of two straight distances
 _LOOK, _LOOK_WITHOUT_MODEL = 0.8, 2.1
 _SELECTED, _UNSELECTED, _SELECTED_MODEL = 3.5, -0.5, 0.6
 _LIKE, _LIKE_WITHOUT_MODEL = (4.0, 0.7), (8.0, 0.35)  # a weight, and the likeness that gains nothing
 _BOOSTS = (1.5, 4.0)
 _GUARD = 19.0
-_WITH_MODEL = 1.7  # all gains count this much more
 _CONTRAST, _BIAS, _DOUBT = 11.0, 3.7, 4.6
 _OLD_BORDER = 0.2  # what is left of the cost of a border between two other labels
 
@@ -56,7 +51,8 @@ def spread(site: Site, move: Move) -> Flags:
     distance = distances(lengths, move.wrong)
     reach = (_REACH if move.belief else _REACH_WITHOUT_MODEL) * min(move.room / _ROOMY + 1e-3, 1) ** 0.3
     far, gain = np.minimum(distance / reach, 20), _standing_gain(move)
-    gain += _FAR + (_NEAR - _FAR) / (1 + far**2 / 3.2) + _CORE * _bell(far / 0.18)
+    distant = _FAR if move.belief else _FAR_WITHOUT_MODEL
+    gain += distant + (_NEAR - distant) / (1 + far**2 / 3.2) + _CORE * _bell(far / 0.18)
     if move.against.any():
         rival = distances(lengths, move.against)
         gain -= _GUARD * np.maximum(distance - 1.13 * rival, 0) / (distance + rival + 1e-3)
@@ -66,9 +62,8 @@ def spread(site: Site, move: Move) -> Flags:
         # The user meant more than the pixels touched, even if the photo and the model are against it.
         if np.count_nonzero(taking & ~move.seeds) < (min(move.room, _LEAST_REGION) * move.span) ** 2:
             taking = _solve(site, move, gain + boost * _bell(far), far, edges)
-    return carried_on(
-        site, move, taking, edges, np.maximum(lengths - np.float32(0.99 * _PLAIN / move.span), 0)
-    )
+    edges_only = np.maximum(lengths - np.float32(0.99 * _PLAIN / move.span), 0)
+    return carried_on(site, move, taking, edges, edges_only)
 
 
 def _standing_gain(move: Move) -> Floats:
@@ -86,7 +81,9 @@ def _standing_gain(move: Move) -> Floats:
         score = belief.score - min(belief.score[move.wrong].mean() + 4, 0)
         gain += _MODEL * liking + _SCORE * np.clip(score + 3, -9, 3) + _KIN * (belief.kinship - 0.9)
         gain += others * (_OTHER_BY_MODEL + 0.03 * np.minimum(belief.odds, 0))
-        gain += _ROOM * log(min(move.room, 0.3) + 0.01) + _APART * np.log(apart + 0.02) + _MODELLED
+        # A class that the view shows only as specks is likely to be small here too.
+        room = min(move.room, sqrt(np.count_nonzero(move.has_it)) / move.span / 2 or 1, 0.3)
+        gain += _ROOM * log(room + 0.01) + _APART * np.log(apart + 0.02) + _MODELLED
     if move.likeness is not None:
         weight, neutral = _LIKE if move.belief else _LIKE_WITHOUT_MODEL
         gain += weight * (move.likeness - neutral)
@@ -108,13 +105,13 @@ def _solve(site: Site, move: Move, gain: Floats, far: Floats, edges: Edges) -> F
 
     What the label looks like here, and what its surroundings do, is fitted again to a first guess.
     """
-    weight, of_look = (_WITH_MODEL, _LOOK) if move.belief else (1, _LOOK_WITHOUT_MODEL)
+    weight = _LOOK if move.belief else _LOOK_WITHOUT_MODEL
     has_it, around = move.has_it, np.exp(-far / 4.7)
     unsettled = ~has_it & (~move.fixed | move.seeds)
 
     def costs(ours: Floats, theirs: Floats) -> Floats:
         look = np.clip(site.likelihood(ours) - site.likelihood(theirs), -3, 3)
-        return -weight * (gain + of_look * look)
+        return -(gain + weight * look)
 
     def region(extra: Floats) -> Flags:
         extra[move.seeds] = -FORBIDDEN
