@@ -29,7 +29,7 @@ _ROOMY = 0.11  # a mistake this deep, as a share of the view, gets the whole rea
 _LEAST_REGION = 0.02  # the side, as a share of the view, of a region too small to have been meant
 
 # Gains, against the CRF's costs.
-_CORE, _NEAR, _FAR, _FAR_WITHOUT_MODEL = 3.0, 0.4, -2.0, -1.4
+_CORE, _NEAR, _FAR, _FAR_BY_MODEL = 3.0, 0.4, -1.4, -2.0
 _OTHER_LABEL, _NO_LABEL = -0.4, 0.6
 _BETWEEN = 0.6  # for the log of how much nearer a pixel is to the label's present area than the seeds are
 _MODEL, _SCORE, _KIN, _OTHER_BY_MODEL = 0.4, 0.25, 3.0, -0.3
@@ -51,7 +51,7 @@ def spread(site: Site, move: Move) -> Flags:
     distance = distances(lengths, move.wrong)
     reach = (_REACH if move.belief else _REACH_WITHOUT_MODEL) * min(move.room / _ROOMY + 1e-3, 1) ** 0.3
     far, gain = np.minimum(distance / reach, 20), _standing_gain(move)
-    distant = _FAR if move.belief else _FAR_WITHOUT_MODEL
+    distant = _FAR_BY_MODEL if move.belief and move.selected is None else _FAR
     gain += distant + (_NEAR - distant) / (1 + far**2 / 3.2) + _CORE * _bell(far / 0.18)
     if move.against.any():
         rival = distances(lengths, move.against)
@@ -71,24 +71,29 @@ def _standing_gain(move: Move) -> Floats:
     apart = straight_distances(move.wrong) / np.float32(move.span)
     others = ~move.mistaken & (move.labels != UNLABELLED)
     gain = np.float32(_NO_LABEL) * (move.labels == UNLABELLED) + others * (_OTHER_LABEL - 2 * apart**2)
-    if move.selected is None:
-        outward = np.log(np.minimum(move.from_label, 0.3) + 0.01)
-        gain += _BETWEEN * (outward[move.wrong].mean() - outward)
     liking: Floats | float = 0
     if belief := move.belief:
         liking = _liking(belief, move.wrong)
-        # The user has overruled a model that thinks the label very unlikely at the seeds.
-        score = belief.score - min(belief.score[move.wrong].mean() + 4, 0)
-        gain += _MODEL * liking + _SCORE * np.clip(score + 3, -9, 3) + _KIN * (belief.kinship - 0.9)
-        gain += others * (_OTHER_BY_MODEL + 0.03 * np.minimum(belief.odds, 0))
-        # A class that the view shows only as specks is likely to be small here too.
-        room = min(move.room, sqrt(np.count_nonzero(move.has_it)) / move.span / 2 or 1, 0.3)
-        gain += _ROOM * log(room + 0.01) + _APART * np.log(apart + 0.02) + _MODELLED
+        gain += _MODEL * liking + others * (_OTHER_BY_MODEL + 0.03 * np.minimum(belief.odds, 0))
     if move.likeness is not None:
         weight, neutral = _LIKE if move.belief else _LIKE_WITHOUT_MODEL
         gain += weight * (move.likeness - neutral)
-    if move.selected is not None:
-        gain += (1 - move.selected) * _UNSELECTED + move.selected * (_SELECTED + _SELECTED_MODEL * liking)
+    if move.selected is None:
+        return gain + _extent_gain(move, apart)
+    return gain + (1 - move.selected) * _UNSELECTED + move.selected * (_SELECTED + _SELECTED_MODEL * liking)
+
+
+def _extent_gain(move: Move, apart: Floats) -> Floats:
+    """How far the thing is likely to go, where no selector says. `apart` is the distance from the seeds."""
+    outward = np.log(np.minimum(move.from_label, 0.3) + 0.01)
+    gain = _BETWEEN * (outward[move.wrong].mean() - outward)
+    if belief := move.belief:
+        # The user has overruled a model that thinks the label very unlikely at the seeds.
+        score = belief.score - min(belief.score[move.wrong].mean() + 4, 0)
+        gain += _SCORE * np.clip(score + 3, -9, 3) + _KIN * (belief.kinship - 0.9)
+        # A class that the view shows only as specks is likely to be small here too.
+        room = min(move.room, sqrt(np.count_nonzero(move.has_it)) / move.span / 2 or 1, 0.3)
+        gain += _ROOM * log(room + 0.01) + _APART * np.log(apart + 0.02) + _MODELLED
     return gain
 
 
