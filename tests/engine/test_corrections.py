@@ -158,6 +158,15 @@ def test_departures_agree_with_connected_components(seed, height, width, count, 
     assert labelled_box(labels) == Box.around(labels != 255)
 
 
+def test_a_click_that_replaces_a_stroke_uncovers_no_other_label(scene):
+    image, mask = scene(3)
+    segmentation = segment(image, classes=NAMES, evidence=Evidence(mask, blank_mask(mask.shape)))
+    segmentation.paint(np.full((3, 3), 3), Box(0, 0, 3, 3))
+    segmentation.click(1, 1, 3)
+    segmentation.evidence.add_click(Click(1, 1, 2, rejected=True))
+    assert segmentation.evidence.truth()[1, 1] == segmentation.labels[1, 1] == 3
+
+
 actions = st.tuples(
     st.sampled_from(["click", "reject", "box", "paint", "erase", "restore", "model", "accept"]),
     st.sampled_from([(0, 0), (60, 40), (61, 40), (127, 95)]),

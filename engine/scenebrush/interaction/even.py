@@ -14,7 +14,7 @@ from scenebrush.textons.descriptors import blur
 
 _ROUNDS = 3
 # As shares of the view.
-_LONG_BORDER, _BAND, _ROOMY, _ROOMY_AGAINST_MODEL = 0.1, 0.04, 0.11, 0.3
+_LONG_BORDER, _BAND, _ROOMY, _ROOMY_AGAINST_MODEL = 0.1, 0.04, 0.11, 0.2
 _EVEN_SHARE = 0.3  # of its new border, what a region that a model chose must have in an even area
 # In units of Lab.
 _SLOPE, _STEEPEST, _SLOPE_AGAINST_MODEL = 120.0, 200.0, 50.0  # of an even gradient, across the view

@@ -47,7 +47,8 @@ def spread(site: Site, move: Move) -> Flags:
     """The pixels that should take the label: the seeds, and some that are joined to them."""
     if not move.wrong.any():
         return move.seeds
-    lengths, edges = _lengths(site, move), _edges(site, move)
+    lengths = _lengths(site, move)
+    edges = _edges(site, move) if move.selected is None else site.edges(_CONTRAST, _BIAS)
     distance = distances(lengths, move.wrong)
     reach = (_REACH if move.belief else _REACH_WITHOUT_MODEL) * min(move.room / _ROOMY + 1e-3, 1) ** 0.3
     far, gain = np.minimum(distance / reach, 20), _standing_gain(move)
@@ -74,23 +75,23 @@ def _standing_gain(move: Move) -> Floats:
     liking: Floats | float = 0
     if belief := move.belief:
         liking = _liking(belief, move.wrong)
-        gain += _MODEL * liking + others * (_OTHER_BY_MODEL + 0.03 * np.minimum(belief.odds, 0))
+        gain += _MODEL * liking + 0.03 * others * np.minimum(belief.odds, 0)
     if move.likeness is not None:
         weight, neutral = _LIKE if move.belief else _LIKE_WITHOUT_MODEL
         gain += weight * (move.likeness - neutral)
     if move.selected is None:
-        return gain + _extent_gain(move, apart)
+        return gain + _extent_gain(move, apart, others)
     return gain + (1 - move.selected) * _UNSELECTED + move.selected * (_SELECTED + _SELECTED_MODEL * liking)
 
 
-def _extent_gain(move: Move, apart: Floats) -> Floats:
+def _extent_gain(move: Move, apart: Floats, others: Flags) -> Floats:
     """How far the thing is likely to go, where no selector says. `apart` is the distance from the seeds."""
     outward = np.log(np.minimum(move.from_label, 0.3) + 0.01)
     gain = _BETWEEN * (outward[move.wrong].mean() - outward)
     if belief := move.belief:
         # The user has overruled a model that thinks the label very unlikely at the seeds.
         score = belief.score - min(belief.score[move.wrong].mean() + 4, 0)
-        gain += _SCORE * np.clip(score + 3, -9, 3) + _KIN * (belief.kinship - 0.9)
+        gain += _SCORE * np.clip(score + 3, -9, 3) + _KIN * (belief.kinship - 0.9) + _OTHER_BY_MODEL * others
         # A class that the view shows only as specks is likely to be small here too.
         room = min(move.room, sqrt(np.count_nonzero(move.has_it)) / move.span / 2 or 1, 0.3)
         gain += _ROOM * log(room + 0.01) + _APART * np.log(apart + 0.02) + _MODELLED
