@@ -25,9 +25,9 @@ from scenebrush.context import Describer, SearchModel, Tagger, classify, filtere
 from scenebrush.context.gabor import gabor_energy
 from scenebrush.context.pairs import GRID
 from scenebrush.context.textons import SIZES, SceneTextons, at_working_scale, cell_shares
+from scenebrush.lab import to_lab
 from scenebrush.parallel import each
 from scenebrush.pretrained.networks import DINO
-from scenebrush.scaling import to_lab
 
 
 class Tagged(NamedTuple):

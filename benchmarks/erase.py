@@ -16,7 +16,8 @@ from harness import pairs, table
 from scenebrush import UNLABELLED, Box, Dataset, read_image
 from scenebrush.arrays import Flags, Floats, Image, Mask
 from scenebrush.inpainting import inpaint
-from scenebrush.scaling import resize_image, resize_mask, size_of, to_lab
+from scenebrush.lab import to_lab
+from scenebrush.scaling import resize_image, resize_mask, size_of
 
 SAMPLES = Path(__file__).parents[1] / "sample_data"
 WINDOW = 8.0

@@ -38,7 +38,7 @@ def blank_mask(shape: tuple[int, ...]) -> Mask:
 def put(mask: Mask, labels: Mask | int, where: Flags) -> None:
     """As `np.copyto`, but with no branch for each pixel, which is several times faster."""
     difference = mask ^ labels
-    difference *= where.view(np.uint8)
+    difference *= where
     mask ^= difference
 
 
@@ -57,12 +57,14 @@ class Box(NamedTuple):
     @classmethod
     def around(cls, flags: Flags) -> Self | None:
         """The smallest box that holds every true pixel, if there is one."""
-        rows = np.flatnonzero(flags.any(axis=1))
-        if not len(rows):
-            return None
-        top, bottom = int(rows[0]), int(rows[-1]) + 1
-        columns = np.flatnonzero(flags[top:bottom].any(axis=0))
-        return cls(int(columns[0]), top, int(columns[-1]) + 1, bottom)
+        rows = flags.any(axis=1)
+        return cls.spanning(rows, flags.any(axis=0)) if rows.any() else None
+
+    @classmethod
+    def spanning(cls, rows: Flags, columns: Flags) -> Self | None:
+        """From the first true row and column to the last, if there are any."""
+        ys, xs = np.flatnonzero(rows), np.flatnonzero(columns)
+        return cls(int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1) if len(ys) else None
 
     @property
     def slices(self) -> tuple[slice, slice]:

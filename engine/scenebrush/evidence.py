@@ -7,6 +7,8 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Mask, blank_mask, put
 
+_MOST_IN_STROKES = 0.25  # as a share of the photo
+
 
 class Click(NamedTuple):
     """Pixel (x, y) is class `label` or, if `rejected`, is not."""
@@ -37,6 +39,10 @@ class Evidence:
 
     def copy(self) -> "Evidence":
         return Evidence(self.base.copy(), self.strokes.copy(), list(self.clicks))
+
+    def has_finished_base(self) -> bool:
+        """Whether the base labels so much that its gaps are void on purpose, and not yet to be painted."""
+        return bool(np.mean(self.base[::8, ::8] != UNLABELLED) > _MOST_IN_STROKES)
 
     def add_click(self, click: Click) -> None:
         """Rejections of one pixel add up; any other click replaces what was said there."""

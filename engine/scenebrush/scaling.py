@@ -6,7 +6,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Floats, Image, Mask
+from scenebrush.arrays import UNLABELLED, Box, Floats, Mask
 from scenebrush.parallel import kernel
 
 Size = tuple[int, int]
@@ -68,14 +68,8 @@ def resize_strokes(mask: Mask, size: Size) -> Mask:
 
 def labelled_box(mask: Mask) -> Box | None:
     """Round all that is not 255, if there is any. Work on strokes need look nowhere else."""
-    rows = Box.around(mask.min(axis=1, keepdims=True, initial=UNLABELLED) != UNLABELLED)
-    columns = rows and Box.around(mask[rows.top : rows.bottom].min(axis=0, keepdims=True) != UNLABELLED)
-    return rows and columns and Box(columns.left, rows.top, columns.right, rows.bottom)
-
-
-def to_lab(image: Image) -> Floats:
-    """CIELab, (H, W, 3): lightness 0 to 100, and the two colour axes within about 110 of 0."""
-    return np.asarray(cv2.cvtColor(image * np.float32(1 / 255), cv2.COLOR_RGB2Lab), np.float32)
+    rows = mask.min(axis=1, initial=UNLABELLED) != UNLABELLED
+    return Box.spanning(rows, mask.min(axis=0) != UNLABELLED) if rows.any() else None
 
 
 def halve(image: Pixels) -> Pixels:

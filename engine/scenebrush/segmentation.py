@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Ints, Mask, blank_mask, checked_image
+from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask, blank_mask, checked_image
 from scenebrush.boosting.losses import softmax
 from scenebrush.datasets import ClassList
 from scenebrush.evidence import Click, Evidence
@@ -13,7 +13,7 @@ from scenebrush.interaction.boxed import object_in
 from scenebrush.interaction.correction import Correction, Layers
 from scenebrush.interaction.corrector import Corrector
 from scenebrush.interaction.fill import can_fill, filled
-from scenebrush.interaction.flood import departures
+from scenebrush.interaction.flood import departures, run_starts
 from scenebrush.interaction.likeness import Likeness
 from scenebrush.interaction.next_best import next_best
 from scenebrush.interaction.opinion import Opinion
@@ -116,7 +116,8 @@ class Segmentation:
         if not self._opinion:
             self._recall_clicks()
         self.evidence.add_strokes(mask, box)
-        if not self._opinion and view in (None, self._photo) and can_fill(self.evidence):
+        overall = view in (None, self._photo) and not self.evidence.has_finished_base()
+        if not self._opinion and overall and can_fill(self.evidence):
             self._infer()
             return self._photo
         return self._spread_strokes(mask, box, view, box)
@@ -127,9 +128,8 @@ class Segmentation:
         where = checks.flags(where, box.shape)
         self.evidence.erase(where, box)
         fresh = self._prediction()
-        changed, spread = departures(
-            self.labels, fresh, _places(where & (fresh[box.slices] != self.labels[box.slices]), box)
-        )
+        seeds = run_starts(where & (fresh[box.slices] != self.labels[box.slices]), box, self.labels)
+        changed, spread = departures(self.labels, fresh, seeds)
         np.copyto(self.labels[changed.slices], fresh[changed.slices], where=spread)
         return self._enforce(box.joined(changed) if spread.size else box)
 
@@ -217,7 +217,7 @@ class Segmentation:
         if box := labelled_box(self.evidence.strokes):
             strokes = self.evidence.strokes[box.slices]
             wrong = (strokes != UNLABELLED) & (strokes != fresh[box.slices]) & (strokes == old[box.slices])
-            box, spread = departures(old, fresh, _places(wrong, box))
+            box, spread = departures(old, fresh, run_starts(wrong, box, old))
             np.copyto(fresh[box.slices], old[box.slices], where=spread)
         if self.evidence.clicks and (box := labelled_box(self._clicked)):
             clicked = self._clicked[box.slices]
@@ -308,8 +308,3 @@ class Segmentation:
 
 def _pixel_of(click: Click) -> Box:
     return Box(click.x, click.y, click.x + 1, click.y + 1)
-
-
-def _places(flags: Flags, box: Box) -> Ints:
-    """The (y, x) in the photo of the true pixels of `flags`, which covers `box`."""
-    return np.column_stack(np.divmod(np.flatnonzero(flags), box.shape[1])) + np.array([box.top, box.left])

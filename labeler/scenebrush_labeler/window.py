@@ -1,5 +1,6 @@
 """The main window: it places the parts, and opens and closes projects."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -96,7 +97,9 @@ class MainWindow(QMainWindow):
             self.show_hint()
         favour_the_event_loop()
 
-    def open(self, path: Path, remark: str = "", head_start: HeadStart | None = None) -> None:
+    def open(
+        self, path: Path, then: Callable[[], object] | None = None, head_start: HeadStart | None = None
+    ) -> None:
         """Open a photo, video or folder in the background. If that fails, the open project stays."""
         if path.is_file() and path.suffix.lower() in LABEL_FILES:
             openers.import_labels(self, path)
@@ -105,7 +108,7 @@ class MainWindow(QMainWindow):
         elif self._finish():
             read = head_start.project.result if head_start else partial(read_project, path)
             self.session.library.head_start = head_start
-            self.session.library.loader.run(read, partial(self._take, remark), partial(self._refuse, path))
+            self.session.library.loader.run(read, partial(self._take, then), partial(self._refuse, path))
 
     def open_samples(self) -> None:
         try:
@@ -214,17 +217,17 @@ class MainWindow(QMainWindow):
         ):
             signal.connect(self._refresh_commands)
 
-    def _take(self, remark: str, project: Project) -> None:
+    def _take(self, then: Callable[[], object] | None, project: Project) -> None:
         if not self._finish():
             return
         if self.session.project and self.session.project.store == project.store and project.is_outdated:
-            self.open(project.source, remark)  # this window has saved since it was read
+            self.open(project.source, then)  # this window has saved since it was read
             return
         self.session.open(project, self.preferences.photo)
         if project is self.session.project:
             self.preferences.add_recent(project.source)
-            if remark:
-                self.notice.tell(remark)
+            if then:
+                then()
             elif not project.has_store:
                 self._offer_import(project.source, project)
 

@@ -41,12 +41,11 @@ def test_training_uses_the_tags_given_in_the_window(run, write_views, within, re
     assert set(Tagger.load("m").tags) == {"海辺", "town"}
 
 
-@pytest.mark.parametrize(("tag", "used"), [("upright", "upright"), ("favourite", "left")])
-def test_subfolders_stay_tags_after_a_visit_in_the_window(tagged_folder, tmp_path, tag, used):
+def test_subfolders_stay_tags_after_a_visit_in_the_window(tagged_folder, tmp_path):
     folder = shutil.copytree(tagged_folder, tmp_path / "tags")
     before = tagged_photos(folder)
-    tag_in_the_window(folder, {"left/1.png": tag})
-    assert tagged_photos(folder) == before | {folder / "left/1.png": used}
+    tag_in_the_window(folder, {"left/1.png": "day", "left/2.png": "night"})
+    assert tagged_photos(folder) == before
 
 
 def test_training_replaces_only_a_tagging_model(run, tagged_folder, scene_model):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from scenebrush import ScenebrushError
 from scenebrush.datasets import ClassList, LabelClass
-from scenebrush.scaling import to_lab
+from scenebrush.lab import to_lab
 
 
 def read(tmp_path, contents):

@@ -300,6 +300,15 @@ def test_namesakes_get_a_copy_each_and_results_are_not_edited_again(scene, tmp_p
         assert (names, report.problems) == (["a.jpg.png", "a.png", "sub/a.png"], [])
 
 
+def test_a_copy_that_is_left_out_is_not_replaced(scene, tmp_path):
+    PIL.Image.fromarray(scene(0)[0]).save(tmp_path / "a.jpg")
+    options = ExportOptions(format="png")
+    edit_photos(tmp_path / "a.jpg", tmp_path, DARKER, labeller=top_is_sky, options=options)
+    before = (tmp_path / "a.png").stat().st_ino
+    report = edit_photos(tmp_path, tmp_path, DARKER, labeller=top_is_sky, options=options)
+    assert "never replaced" in report.problems[0] and (tmp_path / "a.png").stat().st_ino == before
+
+
 def test_a_folders_copies_of_its_own_photos_are_left_out(scene, tmp_path, capsys):
     folder = tmp_path / "phone"
     (folder / "old").mkdir(parents=True)

@@ -11,7 +11,8 @@ from scenebrush.crf.expansion import FORBIDDEN, Edges, expand, minimise
 from scenebrush.crf.inference import CrfWeights, infer
 from scenebrush.crf.potentials import ColourClusters, edge_costs, location_counts, location_scores
 from scenebrush.interaction.geodesic import distances, step_lengths
-from scenebrush.scaling import resize_image, resize_mask, resize_strokes, size_with, to_lab
+from scenebrush.lab import to_lab
+from scenebrush.scaling import resize_image, resize_mask, resize_strokes, size_with
 
 seeds = st.integers(0, 10_000)
 tiny_shapes = st.sampled_from([(1, 1), (1, 6), (5, 1), (2, 4), (3, 3)])

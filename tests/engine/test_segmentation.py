@@ -136,6 +136,14 @@ def test_a_correction_outlives_a_new_model_and_goes_when_erased(scene, scene_mod
     assert np.array_equal(segmentation.labels, predicted) and not segmentation.evidence.clicks
 
 
+def test_erasing_takes_the_flags_of_a_one_bit_picture():
+    base = np.ones((4, 6), np.uint8)
+    evidence = Evidence(base, np.full_like(base, 255))
+    segmentation = segment(np.zeros((4, 6, 3), np.uint8), classes=["a", "b"], evidence=evidence)
+    segmentation.erase(np.array(PIL.Image.new("1", (6, 4), 1)))  # its true bytes are 255
+    assert (segmentation.evidence.base == 255).all()
+
+
 def test_the_most_uncertain_region_is_what_the_model_has_never_seen(scene, scene_model):
     image, mask = scene(1, (300, 400))
     image[mask == 2] = np.random.default_rng(0).integers(256, size=(np.count_nonzero(mask == 2), 3))

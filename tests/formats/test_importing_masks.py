@@ -185,6 +185,14 @@ def test_a_colleagues_copy_or_bare_masks_land_on_the_same_photos(make_dataset, n
     assert Dataset.open(ours.root) == ours
 
 
+def test_a_datasets_masks_bring_its_classes_and_find_the_photos_of_another(
+    make_dataset, named_masks, tmp_path
+):
+    theirs, ours = make_dataset({"a.jpg": [[255, 2]]}), make_dataset({"a.jpg": [[1, 255]]})
+    import_labels(theirs.root / "masks", tmp_path / "out", images=ours.root)
+    assert named_masks(tmp_path / "out") == {"a.jpg": [["", "dog"]]}
+
+
 def test_a_legend_is_found_beside_nested_labels(tmp_path, source, put, photo, named_masks):
     photo(source / "JPEGImages/a.jpg", (1, 3))
     put(source / "SegmentationClass/a.png", IDS)

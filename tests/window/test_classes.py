@@ -58,6 +58,24 @@ def test_a_deleted_class_comes_back_after_later_work(paused):
     assert after[30, 10] == 1 and after[50, 10] == 255 and (after == before)[before != 255].all()
 
 
+def test_a_class_added_since_keeps_its_labels_when_an_earlier_change_is_undone(paused):
+    user = paused
+    user.paint_all_classes()
+    user.key("1")
+    user.run("delete_class")
+    user.session.class_editor.add("new")
+    user.paint(2, (5, 30), (20, 30))
+    for command, names, at_10, at_30 in (
+        ("undo_classes", ["blue", "green", "red", "new"], 0, 3),
+        ("redo_classes", ["green", "red", "new"], 255, 2),
+        ("undo_classes", ["blue", "green", "red", "new"], 0, 3),
+    ):
+        user.run(command)
+        assert user.session.classes.names == names and "Deleting “blue”" in user.window.status.hint.text()
+        assert (user.truth[10, 30], user.truth[30, 10]) == (at_10, at_30)
+    assert not user.window.commands["undo_classes"].isEnabled()
+
+
 def test_name_colour_and_kind_are_stored_and_keep_the_strokes_undoable(paused, folder, monkeypatch):
     user = paused
     user.paint(1, (10, 65), (60, 65))

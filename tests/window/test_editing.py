@@ -138,6 +138,15 @@ def test_a_split_object_is_touched_up_and_then_erased(editor):
     assert editor.session.selection.label_at(75, 25) == 0 and editor.labels[25, 75] == 2
 
 
+def test_the_area_to_erase_stays_on_screen_while_it_is_split(editor):
+    editor.choose(75, 30, "Erase")
+    editor.run("split")
+    editor.drag((85, 15), (85, 55))
+    editor.wait()
+    area = editor.session.previews.pictures[AREA].pixels
+    assert area[30, 75] and not area[30, 95]
+
+
 def test_a_single_photo_is_edited_at_first_launch_and_in_detail(user, tmp_path):
     noise = np.random.default_rng(0).integers(-20, 20, (1200, 1800, 1))
     PIL.Image.fromarray((noise + np.array([120, 170, 230])).astype(np.uint8)).save(tmp_path / "mine.png")

@@ -71,6 +71,7 @@ def test_the_window_loads_no_kernels_and_its_workers_die_with_it(tmp_path, folde
         application = QApplication()
         window = MainWindow(Workers())
         window.session.library.photo_changed.connect(lambda: window.session.edit(Assign(85, 35, 2)))
+        window.session.corrector.settled.connect(lambda *_: window.session.class_editor.add("new"))
         window.session.corrector.settled.connect(die)
         window.open(Path({str(folder)!r}))
         window.show()

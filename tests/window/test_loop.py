@@ -191,3 +191,13 @@ def test_a_killed_trainer_takes_its_job_up_again(user, folder, workers):
     workers.trainer.process.kill()
     user.wait()
     assert "Up to date" in user.model_status and accuracy(user.labels) > 0.9 and not user.notice
+
+
+def test_undo_straight_after_accepting_goes_back_and_takes_that_back(paused):
+    paused.paint_all_classes()
+    before = paused.truth
+    paused.run("accept")
+    paused.wait()
+    assert paused.session.photo.path.name == "b.png"
+    paused.run("undo")
+    assert paused.session.photo.path.name == "a.png" and np.array_equal(paused.truth, before)

@@ -5,6 +5,7 @@ import time
 import numpy as np
 import PIL.Image
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from scenebrush import Dataset, export_labels
@@ -79,6 +80,25 @@ def test_opening_another_tools_folder_offers_to_import_it(user, colleagues, tmp_
     user.wait()
     assert user.session.project.source == tmp_path / "voc-project"
     assert user.session.classes[user.truth[0, 0]].name == "red" and not (colleagues / ".scenebrush").exists()
+    user.until(lambda: user.model_status == "Up to date with your labels.")
+
+
+def test_the_void_of_a_brought_mask_is_predicted_only_on_request(user, folder):
+    mask = np.zeros((80, 120), np.uint8)
+    mask[40:], mask[20:50, 70:100], mask[70:] = 1, 2, 255
+    for name in "ab":
+        Dataset.open(folder).write_mask(folder / f"{name}.png", mask)
+    user.start(folder)
+    user.paint(0, (10, 10), (60, 10))
+    user.until(lambda: user.session.learning.model)
+    user.wait()
+    user.key(Qt.Key.Key_Return)
+    user.wait()
+    assert np.array_equal(Dataset.open(folder).read_mask(folder / "a.png"), mask)
+    assert np.array_equal(user.labels, mask)
+    user.key("r")
+    user.wait()
+    assert user.labels[75, 20] == 1
 
 
 def test_a_failed_import_says_why_and_the_photo_comes_back(paused, tmp_path):
@@ -100,6 +120,9 @@ def test_slow_work_blocks_the_window_until_it_has_been_cancelled(paused):
 
     def cancel(_report):
         if busy.isVisible() and not seen:
+            cancel_chore, session.chore.cancel = session.chore.cancel, lambda: seen.append("cancelled")
+            paused.qtbot.keyClick(busy, Qt.Key.Key_Return)
+            session.chore.cancel = cancel_chore
             seen.append((busy.bar.value(), paused.window.close()))
 
     session.chore.reported.connect(cancel)

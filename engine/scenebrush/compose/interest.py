@@ -12,8 +12,9 @@ from scenebrush.arrays import Box, Flags, Floats, Image
 from scenebrush.compose.regions import BEINGS, of_kinds, parts, union
 from scenebrush.edits.fields import blurred
 from scenebrush.edits.labelling import Labelled
+from scenebrush.lab import to_lab
 from scenebrush.projects import Kind
-from scenebrush.scaling import resize_image, resize_mask, size_within, to_lab
+from scenebrush.scaling import resize_image, resize_mask, size_within
 
 _PIXELS = 320 * 240
 _WORTH = {

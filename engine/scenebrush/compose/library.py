@@ -18,11 +18,12 @@ from scenebrush.datasets import ClassList, Dataset
 from scenebrush.edits.kinds import Kinds
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import image_size, read_image, read_preview
+from scenebrush.lab import to_lab
 from scenebrush.parallel import imap
 from scenebrush.pretrained import cache
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.projects import Kind
-from scenebrush.scaling import resize_image, resize_mask, size_within, to_lab
+from scenebrush.scaling import resize_image, resize_mask, size_within
 
 SIDE = 48
 """Of a photo's labels in the index, whatever its shape."""

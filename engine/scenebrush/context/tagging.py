@@ -37,24 +37,22 @@ class Tagged(NamedTuple):
 
 
 def tagged_photos(folder: Path | str) -> dict[Path, str]:
-    """The photos that were tagged in the window; or else the photos and videos in each subfolder, at any
-    depth, with its name as their tag. Window tags that only name subfolders correct those."""
+    """The photos and videos in each subfolder, at any depth, with its name as their tag. In a folder that is
+    not sorted into two or more such subfolders, the photos that were tagged in the window."""
     folder = Path(folder)
     if not folder.is_dir():
         raise ScenebrushError(f"There is no folder {folder}.")
-    files, top, given = files_in(folder, _SUFFIXES), top_folder(folder), _window_tags(folder)
-    if loose := [file for file in files if file.parent == top]:
-        if given:
-            return given
+    files, top = files_in(folder, _SUFFIXES), top_folder(folder)
+    loose = [file for file in files if file.parent == top]
+    filed = {file: os.fsencode(file.relative_to(top).parts[0]).decode(errors="replace") for file in files}
+    if (loose or len(set(filed.values())) < 2) and (given := _window_tags(folder)):
+        return given
+    if loose:
         raise ScenebrushError(
             f"{loose[0]} has no tag. Put each photo in a subfolder named after its tag, or tag photos in the "
             "window and give the folder that you opened there."
         )
-    filed = {file: os.fsencode(file.relative_to(top).parts[0]).decode(errors="replace") for file in files}
-    tags, subfolders = set(given.values()), set(filed.values())
-    if len(tags) > 1 and not tags <= subfolders:
-        return given
-    return filed | {photo: tag for photo, tag in given.items() if tag in subfolders}
+    return filed
 
 
 def _window_tags(folder: Path) -> dict[Path, str]:

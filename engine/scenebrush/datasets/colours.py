@@ -64,7 +64,7 @@ def _from_hsv(hue: float, saturation: float, value: float) -> Colour:
 
 def _distances(colours: Sequence[Colour], others: Collection[Colour]) -> Floats:
     """From each of `colours` to the nearest of `others`."""
-    from scenebrush.scaling import to_lab
+    from scenebrush.lab import to_lab
 
     lab = to_lab(np.array([[*colours, *others]], np.uint8))[0]
     apart = np.linalg.norm(lab[: len(colours), None] - lab[len(colours) :], axis=2)

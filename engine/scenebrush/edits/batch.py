@@ -53,7 +53,8 @@ def edit_photos(
     output, options = Path(output), options or ExportOptions()
     inputs = [inputs] if isinstance(inputs, Path | str) else inputs
     groups, named = [], {Path(path).resolve() for path in inputs}
-    for folder, files in [_photos_in(Path(path), output) for path in inputs]:
+    found = [_photos_in(Path(path), output) for path in inputs]
+    for folder, files in found:
         copies = copies_among(files, progress) if len(files) > 1 else {}
         groups.append((folder, [file for file in files if file not in copies]))
         for copy, original in copies.items():
@@ -65,7 +66,7 @@ def edit_photos(
         labeller = (
             by_mask(Path(mask), classes) if mask else by_model(model) if model else by_own_labels(fallback)
         )
-    originals = {path.resolve() for path in photos}
+    originals = {path.resolve() for _, files in found for path in files}
     report = EditReport([], {}, [])
     stems = distinct_stems([str(name) for name in photos.values()])
     for path, stem in counted(zip(photos, stems, strict=True), "Editing", len(photos), progress):

@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats, Mask
-from scenebrush.distances import depth_in
 from scenebrush.parallel import in_parts, kernel
 
 
@@ -68,11 +67,6 @@ def spread(sums: Floats, trust: float = 4) -> Floats:
 
 def blurred(values: np.ndarray, sigma: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(values.astype(np.float32, copy=False), (0, 0), sigma), np.float32)
-
-
-def within(region: Flags, distance: float) -> Flags:
-    """The pixels that are no further than `distance` from the region."""
-    return depth_in(~region) <= distance if region.any() else region
 
 
 def ramp(values: np.ndarray, zero: float, one: float) -> Floats:

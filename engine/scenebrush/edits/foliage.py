@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats
-from scenebrush.distances import depth_in
-from scenebrush.edits.fields import blurred, cells_under, ramp, spread, weighted, within
+from scenebrush.distances import depth_in, within
+from scenebrush.edits.fields import blurred, cells_under, ramp, spread, weighted
 from scenebrush.edits.light import averaged, roots
 from scenebrush.interaction.flood import joined_to
 from scenebrush.parallel import kernel

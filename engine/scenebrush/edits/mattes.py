@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats, Mask
+from scenebrush.distances import within
 from scenebrush.edits.effects import EFFECTS, Area
-from scenebrush.edits.fields import Field, blurred, within
+from scenebrush.edits.fields import Field, blurred
 from scenebrush.edits.light import averaged
 from scenebrush.edits.pupils import red_pupils
 from scenebrush.edits.recipe import Edit, Target

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Floats, Mask
-from scenebrush.distances import depth_in
+from scenebrush.distances import depth_in, within
 from scenebrush.edits.borders import SLACK, opacity_lines, snapped
-from scenebrush.edits.fields import Field, blurred, cells_under, spread, weighted, within
+from scenebrush.edits.fields import Field, blurred, cells_under, spread, weighted
 from scenebrush.edits.foliage import open_sky, see_through, sky_behind, sky_gaps, strands
 from scenebrush.edits.kinds import ALIVE
 from scenebrush.edits.light import tiles

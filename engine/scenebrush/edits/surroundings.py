@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Box, Flags, Mask
-from scenebrush.distances import depth_in
-from scenebrush.edits.fields import blurred, within
+from scenebrush.distances import depth_in, within
+from scenebrush.edits.fields import blurred
 from scenebrush.edits.kinds import ALIVE, kind_of
 from scenebrush.edits.light import roots
 from scenebrush.edits.recipe import Target

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from scenebrush.arrays import Flags, Mask
 from scenebrush.datasets import ClassList
-from scenebrush.datasets.folders import find_files, has_suffix, relative_name
+from scenebrush.datasets.folders import find_files, find_photos, has_suffix, relative_name
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats.legend import LEGEND_NAMES, read_legend
 from scenebrush.formats.report import Report
@@ -81,9 +81,8 @@ class Source:
 
     def find_legend(self, labels: list[Path]) -> None:
         """Unless the user gave a legend, read one that the source has beside or above the labels."""
-        folders = (
-            [folder for folder in labels[0].parents if folder.is_relative_to(self.root)] if labels else []
-        )
+        top = self.root.parent if self.root.name == "masks" else self.root  # as a dataset has it
+        folders = [folder for folder in labels[0].parents if folder.is_relative_to(top)] if labels else []
         paths = (folder / name for folder in reversed(folders) for name in LEGEND_NAMES)
         if not self.legend and (path := next(filter(Path.is_file, paths), None)):
             self.legend = read_legend(path)
@@ -95,6 +94,8 @@ class Source:
         return [path for path in self._files if has_suffix(path.name, suffixes)]
 
     def photos(self) -> list[Path]:
+        if self.images and (self.images / "classes.txt").exists():  # a dataset, with masks of its own
+            return find_photos(self.images)
         return find_files(self.images, PHOTO_SUFFIXES) if self.images else self.pictures()
 
     def pictures(self) -> list[Path]:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Flags, Floats, Ints, Mask
-from scenebrush.distances import depth_in
+from scenebrush.distances import depth_in, within
 from scenebrush.inpainting.guess import guess, numbered
 from scenebrush.scaling import size_of
 
@@ -52,8 +52,8 @@ def pyramid(pixels: Floats, hole: Flags, labels: Mask, barred: Flags) -> list[Le
     """
     hidden, guessed = hole | barred, hole
     if barred.any():
-        hole = hidden & grown(hole, 2 * RADIUS)
-        guessed = hidden & grown(hole, depth_in(hole).max() / 2 + RADIUS)
+        hole = hidden & within(hole, 2 * RADIUS)
+        guessed = hidden & within(hole, depth_in(hole).max() / 2 + RADIUS)
     classes, unknown = numbered(labels, hidden)
     features, shares = guess(_features(pixels, hidden), hidden, guessed, classes, unknown)
     fits = shares + 0.5 * shares[:, unknown:]
@@ -67,10 +67,6 @@ def pyramid(pixels: Floats, hole: Flags, labels: Mask, barred: Flags) -> list[Le
             break
         levels.append(coarser)
     return levels
-
-
-def grown(region: Flags, distance: float) -> Flags:
-    return depth_in(~region) <= distance
 
 
 def patch() -> Mask:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenebrush.arrays import Flags, Floats, Ints, Mask, blank_mask
+from scenebrush.distances import within
 from scenebrush.errors import ScenebrushError
-from scenebrush.inpainting.levels import grown, pyramid, shrunk
+from scenebrush.inpainting.levels import pyramid, shrunk
 from scenebrush.inpainting.pasting import paste
 from scenebrush.inpainting.pieces import joined
 from scenebrush.inpainting.search import search
@@ -67,7 +68,7 @@ def plan_fill(
     if cells.all():
         raise ScenebrushError("The area to erase leaves too little of the photo to fill it from.")
     classes = resize_mask(labels, size)
-    barred = grown(np.isin(classes, avoided) & ~cells, _FRINGE) & ~cells
+    barred = within(np.isin(classes, avoided) & ~cells, _FRINGE) & ~cells
     if (cells | barred).all():  # There is nothing else.
         barred[:] = False
     levels = pyramid(shrunk(pixels, size), cells, classes, barred)

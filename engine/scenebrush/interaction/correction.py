@@ -68,8 +68,8 @@ def write(correction: Correction, site: Site, before: Mask, taking: Flags, layer
     arrays = wanted, near, labels, evidence.strokes, evidence.base, layers.clicked
     changed = correction.box
     for rows, columns in in_parts(partial(_merge, *arrays, box.top, box.left, *rules), box.shape[0]):
-        if (down := Box.around(rows[:, None])) and (across := Box.around(columns[None])):
-            changed = changed.joined(Box(across.left, down.top, across.right, down.bottom).moved(*box[:2]))
+        if part := Box.spanning(rows, columns):
+            changed = changed.joined(part.moved(box.left, box.top))
     labels[seeds][where] = label
     if correction.clicked:
         layers.clicked[seeds][where] = label

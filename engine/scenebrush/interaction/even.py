@@ -7,14 +7,14 @@ from scenebrush.arrays import UNLABELLED, Flags, Floats
 from scenebrush.crf.expansion import Edges, cut
 from scenebrush.interaction.flood import joined_to
 from scenebrush.interaction.geodesic import distances, straight_distances
-from scenebrush.interaction.move import Move
+from scenebrush.interaction.move import ROOMY, Move
 from scenebrush.interaction.opinion import Belief
 from scenebrush.interaction.site import Site
 from scenebrush.textons.descriptors import blur
 
 _ROUNDS = 3
 # As shares of the view.
-_LONG_BORDER, _BAND, _ROOMY, _ROOMY_AGAINST_MODEL = 0.1, 0.04, 0.11, 0.2
+_LONG_BORDER, _BAND, _ROOMY_AGAINST_MODEL = 0.1, 0.04, 0.2
 _EVEN_SHARE = 0.3  # of its new border, what a region that a model chose must have in an even area
 # In units of Lab.
 _SLOPE, _STEEPEST, _SLOPE_AGAINST_MODEL = 120.0, 200.0, 50.0  # of an even gradient, across the view
@@ -36,7 +36,7 @@ def carried_on(site: Site, move: Move, taking: Flags, edges: Edges, lengths: Flo
     # A model says nothing of a class that it rules out, and may have learned an accepted mistake.
     belief = move.belief if move.belief and move.belief.score[move.wrong].mean() > _RULED_OUT else None
     smaller = np.count_nonzero(mistake) < np.count_nonzero(move.has_it)
-    roomy = _ROOMY_AGAINST_MODEL if move.belief and not smaller else _ROOMY
+    roomy = _ROOMY_AGAINST_MODEL if move.belief and not smaller else ROOMY
     if block := smaller and (move.accepted or not belief) and _is_cut_out(site, move, mistake):
         belief = None
     elif move.from_label[move.wrong].max() < roomy and UNLABELLED not in move.labels[move.wrong]:

@@ -14,6 +14,13 @@ def joined_to(region: Flags, seeds: Flags) -> Flags:
     return touched.take(np.asarray(parts, np.int32))
 
 
+def run_starts(flags: Flags, box: Box, labels: Mask) -> Ints:
+    """Seeds for the true pixels of `flags`, which covers `box`: the first of each run of one label."""
+    under, starts = labels[box.slices], flags.copy()
+    starts[:, 1:] &= ~flags[:, :-1] | (under[:, 1:] != under[:, :-1])
+    return np.column_stack(np.divmod(np.flatnonzero(starts), box.shape[1])) + np.array([box.top, box.left])
+
+
 def departures(labels: Mask, prediction: Mask, seeds: Ints, bridged: bool = False) -> tuple[Box, Flags]:
     """Where `labels` depart from `prediction` in the regions of one label that hold `seeds`, (n, 2) of y, x.
 

@@ -9,6 +9,9 @@ from scenebrush.arrays import Flags, Floats, Mask
 from scenebrush.interaction.geodesic import straight_distances
 from scenebrush.interaction.opinion import Belief
 
+ROOMY = 0.11
+"""A mistake this deep, as a share of the view, gets the whole reach."""
+
 
 @dataclass(frozen=True)
 class Move:

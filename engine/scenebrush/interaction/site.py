@@ -10,7 +10,8 @@ from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Ints, Mask
 from scenebrush.crf.expansion import Edges
 from scenebrush.crf.potentials import edge_costs
 from scenebrush.evidence import Evidence
-from scenebrush.scaling import Size, resize_image, resize_mask, resize_strokes, size_within, to_lab
+from scenebrush.lab import to_lab
+from scenebrush.scaling import Size, resize_image, resize_mask, resize_strokes, size_within
 from scenebrush.textons.descriptors import blur
 from scenebrush.textons.dictionary import k_means, nearest
 

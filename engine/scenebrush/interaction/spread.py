@@ -12,7 +12,7 @@ from scenebrush.crf.expansion import FORBIDDEN, Edges, cut
 from scenebrush.interaction.even import carried_on
 from scenebrush.interaction.flood import joined_to
 from scenebrush.interaction.geodesic import distances, step_lengths, straight_distances
-from scenebrush.interaction.move import Move
+from scenebrush.interaction.move import ROOMY, Move
 from scenebrush.interaction.opinion import Belief
 from scenebrush.interaction.site import Site
 from scenebrush.textons.descriptors import blur
@@ -25,7 +25,6 @@ _BELIEF_EDGE = 12.0  # of a step from where the model rules the class out to whe
 _SELECTED_EDGE = 12.0  # of a step out of a selector's region
 _LIKE_EDGE = 40.0  # of a step from the seeds' pretrained features to unrelated ones
 _REACH, _REACH_WITHOUT_MODEL = 46.0, 34.0
-_ROOMY = 0.11  # a mistake this deep, as a share of the view, gets the whole reach
 _LEAST_REGION = 0.02  # the side, as a share of the view, of a region too small to have been meant
 
 # Gains, against the CRF's costs.
@@ -50,7 +49,7 @@ def spread(site: Site, move: Move) -> Flags:
     lengths = _lengths(site, move)
     edges = _edges(site, move) if move.selected is None else site.edges(_CONTRAST, _BIAS)
     distance = distances(lengths, move.wrong)
-    reach = (_REACH if move.belief else _REACH_WITHOUT_MODEL) * min(move.room / _ROOMY + 1e-3, 1) ** 0.3
+    reach = (_REACH if move.belief else _REACH_WITHOUT_MODEL) * min(move.room / ROOMY + 1e-3, 1) ** 0.3
     far, gain = np.minimum(distance / reach, 20), _standing_gain(move)
     distant = _FAR_BY_MODEL if move.belief and move.selected is None else _FAR
     gain += distant + (_NEAR - distant) / (1 + far**2 / 3.2) + _CORE * _bell(far / 0.18)

@@ -16,10 +16,11 @@ from scenebrush.crf.borders import enlarge_labels
 from scenebrush.crf.inference import CrfWeights, infer
 from scenebrush.crf.potentials import location_scores
 from scenebrush.datasets import ClassList
+from scenebrush.lab import to_lab
 from scenebrush.models.planes import Layout
 from scenebrush.parallel import single_blas
 from scenebrush.pretrained.dino import Patches, describe
-from scenebrush.scaling import resize_image, resize_scores, size_of, size_within, to_lab
+from scenebrush.scaling import resize_image, resize_scores, size_of, size_within
 from scenebrush.textons.descriptors import Appearance
 from scenebrush.textons.dictionary import Dictionary, TextonMaps, textonize
 from scenebrush.textons.scales import at_scale

@@ -31,6 +31,7 @@ class ClassChange:
     before: ClassList
     kinds: dict[str, Kind]
     """As they were before."""
+    after: ClassList
     forward: Mask
     backward: Mask
     """Tables of 256, from the ids before to those after, and back."""
@@ -66,8 +67,16 @@ def change_classes(
 
 
 def revert(project: Project, change: ClassChange, progress: Progress = silent) -> ClassChange:
-    """Take back the latest change, and keep what was labelled since. Reverting the result makes it again."""
-    return _apply(project, change.before, change.kinds, change.backward, change.forward, change, progress)
+    """Take back the latest change, and keep what was labelled since, and the classes added since.
+
+    Reverting the result makes it again.
+    """
+    added = project.classes[len(change.after) :]
+    now, then = (len(classes) + np.arange(len(added)) for classes in (change.after, change.before))
+    classes = ClassList([*change.before, *added])
+    forward, backward = change.backward.copy(), change.forward.copy()
+    forward[now], backward[then] = then, now
+    return _apply(project, classes, change.kinds, forward, backward, change, progress)
 
 
 def forget_changes(project: Project) -> None:
@@ -90,7 +99,7 @@ def _apply(
     same = same and np.array_equal(forward[: len(old)], _IDS[: len(old)])
     rewrites = not same or bool(reverted and reverted.originals.exists())
     originals = project.store / "undo" / secrets.token_hex(4)
-    change = ClassChange(old, dict(project.kinds), forward, backward, originals)
+    change = ClassChange(old, dict(project.kinds), classes, forward, backward, originals)
     with project.changing_classes(classes, kinds, _merges(project, classes, forward)) as draft:
         jobs = list(_Rewriter(project, classes, change, reverted, draft).jobs()) if rewrites else []
         for job in counted(jobs, "Rewriting labels", len(jobs), progress):

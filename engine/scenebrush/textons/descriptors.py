@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import Floats, Image
+from scenebrush.lab import to_lab
 from scenebrush.parallel import kernel
-from scenebrush.scaling import to_lab
 
 STRIDE = 4
 ORIENTATIONS = 8

@@ -1,5 +1,6 @@
 """The progress of a chore."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
 
 from scenebrush_labeler.panels.job import show_report
@@ -21,6 +22,9 @@ class BusyDialog(QDialog):
         self.bar = named(QProgressBar(), "Progress")
         self.bar.setMinimumWidth(340)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        cancel = buttons.button(QDialogButtonBox.StandardButton.Cancel)
+        cancel.setAutoDefault(False)  # or an Enter meant for the window would cancel; Esc still does
+        cancel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
         for widget in (self._stage, self.bar, buttons):

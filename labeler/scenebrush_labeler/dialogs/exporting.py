@@ -23,12 +23,19 @@ class ExportDialog(Form):
         self.photos.addItems([LABELLED, FINISHED, *([PREDICTED] if session.learning.model else [])])
         self.validation = QSpinBox(maximum=90, singleStep=5, suffix="% of the photos")
         self.seed = QSpinBox(maximum=999_999)
+        self.per_class = QCheckBox("One annotation for each class of a photo, not for each region")
         self.overwrite = QCheckBox("Overwrite files of the same names")
         self.rows.addRow("Format", self.format)
+        self.rows.addRow("", self.per_class)
         self.rows.addRow("Photos", self.photos)
         self.rows.addRow("For validation", self.validation)
         self.rows.addRow("Seed of the split", self.seed)
         self.rows.addRow("", self.overwrite)
+        self.format.currentIndexChanged.connect(self._suit_format)
+        self._suit_format()
+
+    def _suit_format(self) -> None:
+        self.per_class.setEnabled(self.format.currentData() in ("coco", "labelme"))
 
     def accept(self) -> None:
         self.hide()
@@ -41,6 +48,7 @@ class ExportDialog(Form):
             finished_only=self.photos.currentText() == FINISHED,
             validation=self.validation.value() / 100,
             seed=self.seed.value(),
+            per_class=self.per_class.isChecked(),
             overwrite=self.overwrite.isChecked(),
         )
         if report:

@@ -46,7 +46,7 @@ class ImportDialog(Form):
             prefer_theirs=self.prefer_theirs.isChecked(),
         )
         if report or (session.project and session.project.source == destination.resolve()):
-            self._window.open(destination)
+            self._window.open(destination, session.learn if report else None)
         if report:
             show_report(self._window, "Imported", report)
         super().accept()

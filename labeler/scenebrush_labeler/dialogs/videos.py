@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,7 @@ def open_video(window: MainWindow, video: Path) -> None:
         job = (Assistant.extract_frames, video, footage.folder, every)
         problem = chore.in_worker("Reading the video", worker, *job)
     if problem is not None:
-        window.open(footage.folder, problem or ADVICE.format(footage.folder))
+        window.open(footage.folder, partial(window.notice.tell, problem or ADVICE.format(footage.folder)))
 
 
 def _ask_how_many(window: MainWindow, length: int) -> int:

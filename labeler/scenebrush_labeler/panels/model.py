@@ -23,7 +23,8 @@ def describe(learning: Learning) -> str:
         when = "It learns at your next stroke or accepted photo." if learning.live else "Learning is paused."
         return f"Out of date. {learning.obstacle or when}"
     if learning.model is None:
-        return f"No model yet. {learning.obstacle or 'Paint a stroke of each class.'}"
+        advice = "Paint a stroke of each class or, if you have masks, Train thoroughly."
+        return f"No model yet. {learning.obstacle or advice}"
     if learning.is_starter:
         return "The starter model. Paint or accept photos to teach it yours."
     return "Up to date with your labels."

@@ -66,7 +66,9 @@ class Advisor(QObject):
         if order is Order.NAME:
             queue.sort(order, {})
         elif learning.model is None:
-            self._session.remark.emit("That order needs a model. Paint a stroke of each class first.")
+            self._session.remark.emit(
+                "That order needs a model. Paint a stroke of each class, or Train thoroughly."
+            )
         else:
             method: Callable[..., dict[Path, float]]
             method = Trainer.uncertainties if order is Order.UNCERTAINTY else Trainer.disagreements

@@ -25,6 +25,7 @@ class Chore(QObject):
     reported = Signal(object)
     ended = Signal()
     failed = Signal(str)
+    cancelled = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,6 +62,8 @@ class Chore(QObject):
         self.ended.emit()
         if not isinstance(outcome[0], Exception):
             return outcome[0]
-        if not isinstance(outcome[0], Cancelled):
+        if isinstance(outcome[0], Cancelled):
+            self.cancelled.emit(f"{title} was cancelled.")
+        else:
             self.failed.emit(str(outcome[0]))
         return None

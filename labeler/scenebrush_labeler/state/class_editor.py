@@ -23,12 +23,17 @@ class ClassEditor:
     def __init__(self, session: Session) -> None:
         self.done: list[ClassChange] = []
         self.undone: list[ClassChange] = []
+        self._titles: dict[ClassChange, str] = {}
         self._session = session
 
     def forget(self) -> None:
         if self._session.project and (self.done or self.undone):
             forget_changes(self._session.project)
-        self.done, self.undone = [], []
+        self.done, self.undone, self._titles = [], [], {}
+
+    def keep_additions(self) -> None:
+        """For when labels are edited: undoing the addition of a class would now take its labels with it."""
+        self.done = [change for change in self.done if len(change.after) <= len(change.before)]
 
     def add(self, name: str) -> None:
         if self._change("Adding a class", lambda classes: classes.added(name.strip())):
@@ -60,11 +65,11 @@ class ClassEditor:
             self._session.remark.emit(f"Merged {what} in every photo. Undo parts them again.")
 
     def undo(self) -> None:
-        if self._revert("Undoing the change of classes", self.done, self.undone):
+        if self._revert("Undoing", "Undone", self.done, self.undone):
             self._session.recent.taken_back(self)
 
     def redo(self) -> None:
-        if self._revert("Redoing the change of classes", self.undone, self.done):
+        if self._revert("Redoing", "Redone", self.undone, self.done):
             self._session.recent.made_again(self)
 
     def _change(
@@ -82,15 +87,21 @@ class ClassEditor:
         change = self._run(title, operation, rewrites)
         if change:
             self.done, self.undone = [*self.done, change], []
+            self._titles[change] = title
             self._session.recent.note(self)
             self._session.classes_changed.emit()
         return change is not None
 
-    def _revert(self, title: str, source: list[ClassChange], target: list[ClassChange]) -> bool:
-        change = self._run(title, lambda project, progress: revert(project, source[-1], progress), True)
+    def _revert(self, doing: str, done: str, source: list[ClassChange], target: list[ClassChange]) -> bool:
+        title = self._titles[source[-1]]
+        change = self._run(
+            f"{doing}: {title}", lambda project, progress: revert(project, source[-1], progress), True
+        )
         if change:
             source.pop()
             target.append(change)
+            self._titles[change] = title
+            self._session.remark.emit(f"{done}: {title}.")
         return change is not None
 
     def _run(self, title: str, operation: Operation, rewrites: bool) -> ClassChange | None:

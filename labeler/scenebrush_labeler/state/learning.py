@@ -35,6 +35,7 @@ class Learning(QObject):
     model_changed = Signal(bool)
     """True if the user asked for the new model."""
     notice = Signal(str)
+    remark = Signal(str)
 
     def __init__(self, worker: Worker, autosave: Autosave) -> None:
         super().__init__()
@@ -156,6 +157,7 @@ class Learning(QObject):
         def trained(masks: str) -> None:
             self._start = _model_file(project.store / TRAINED)
             self._learned(project, masks)
+            self.remark.emit("Thorough training is done.")
 
         self._submit(project, trained, Trainer.train, project.dataset, project.store, self.features)
 

@@ -43,6 +43,8 @@ class OpenPhoto:
         """Whether its labels are project data, and no longer only a prediction."""
         self.follows_model = not self.touched
         """Whether a newer model refreshes its prediction unasked."""
+        self.keeps_gaps = self.work.evidence.has_finished_base()
+        """Whether it is predicted only on request, so that accepting it leaves its mask's void as it is."""
         self.predicted_by: ModelFile | None = None
         self.forecast_asked_of: ModelFile | None = None
         self.beliefs: Beliefs | None = None

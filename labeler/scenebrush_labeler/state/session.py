@@ -54,6 +54,8 @@ class Session(QObject):
         self.label = 0
         """The class that the tools give."""
         self.workers = workers
+        self._accepted: tuple[int, OpenPhoto] | None = None
+        """The photo that Enter has just left, and its index. Undo goes back to it."""
         self.layers = Layers()
         self.chore = Chore()
         self.recent = Recent()
@@ -64,6 +66,7 @@ class Session(QObject):
         self.pretrained = Pretrained(self.library, self.learning, workers.assistant)
         self.corrector = Corrector(workers.interactive, self.pretrained)
         self.library.photo_changed.connect(self._photo_changed)
+        self.library.selected.connect(self._stay)
         self.queue = Queue(self.library)
         self.predictions = Predictions(self)
         self.editing = Editing(self)
@@ -74,6 +77,8 @@ class Session(QObject):
         self.thumbnails = Thumbnails(self.library)
         self._watcher = Watcher(self.library, self.autosave.disk)
         self._watcher.found.connect(self._changed_elsewhere)
+        self.chore.cancelled.connect(self.remark)
+        self.learning.remark.connect(self.remark)
         self.corrector.settled.connect(self._changed)
         for signal in (
             self.autosave.notice,
@@ -103,7 +108,7 @@ class Session(QObject):
 
     @property
     def can_undo(self) -> bool:
-        return bool(self.recent.done or (self.photo and self.photo.history.done))
+        return bool(self.recent.done or self._accepted or (self.photo and self.photo.history.done))
 
     @property
     def can_redo(self) -> bool:
@@ -210,6 +215,8 @@ class Session(QObject):
         if photo and self._may_change(photo):
             photo.touched = True
             self.recent.clear()
+            self.class_editor.keep_additions()
+            self._stay()
             self._step(photo, partial(photo.history.do, edits=edits), any(edit.teaches for edit in edits))
 
     def remove_click(self, x: int, y: int) -> None:
@@ -233,12 +240,18 @@ class Session(QObject):
         self.remark.emit(f"Accepted {photo.path.name}{', without the hidden predictions' if unseen else ''}.")
         following = self.queue.neighbour(1)
         if (index := self.queue.next_unfinished() if following is None else following) is not None:
+            accepted = self.library.index, photo
             self.library.select(index)
+            self._accepted = accepted
+            self.recent.changed.emit()
 
     def undo(self) -> None:
         if self.recent.done:
             self.recent.done[0].undo()
-        elif self.photo and self.photo.history.done:
+            return
+        if self._accepted:
+            self.library.select(self._accepted[0])
+        if self.photo and self.photo.history.done:
             self._step(self.photo, self.photo.history.undo, _teaches(self.photo.history.done[-1]))
 
     def redo(self) -> None:
@@ -246,6 +259,10 @@ class Session(QObject):
             self.recent.undone[0].redo()
         elif self.photo and self.photo.history.undone:
             self._step(self.photo, self.photo.history.redo, _teaches(self.photo.history.undone[-1]))
+
+    def learn(self) -> None:
+        if self.learning.live and self.lock():
+            self.learning.learn()
 
     def train(self) -> None:
         if self.lock():
@@ -264,6 +281,9 @@ class Session(QObject):
             self.library.remember(photo)
         if photo is self.photo:
             self.labels_changed.emit(box)
+
+    def _stay(self) -> None:
+        self._accepted = None
 
     def _photo_changed(self) -> None:
         if self.photo and self.photo.problem:

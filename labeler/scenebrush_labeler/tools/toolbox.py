@@ -42,7 +42,7 @@ class Toolbox(QObject):
         if isinstance(self.tool, RegionTool):
             self._session.editing.set_on(True)
         self._session.selection.show(None)
-        self._session.previews.show_area(kind is TouchUp)
+        self._show_area()
         self.changed.emit()
 
     def hover(self, pixel: tuple[int, int] | None) -> None:
@@ -87,6 +87,11 @@ class Toolbox(QObject):
     def _suit_edits(self) -> None:
         if isinstance(self.tool, TouchUp) and not self._session.editing.selected:
             self.choose(Select)
+        self._show_area()
+
+    def _show_area(self) -> None:
+        splits_it = isinstance(self.tool, Split) and self._session.editing.awaits_erasing
+        self._session.previews.show_area(splits_it or isinstance(self.tool, TouchUp))
 
     def _suit_photo(self) -> None:
         self.cancel()
