@@ -134,7 +134,7 @@ def test_enlarging_agrees_with_a_plain_vote(seed, rows, columns):
     image = rng.integers(256, size=(40, 40, 3), dtype=np.uint8)
     labels, patch = blots(rng, [3, 7, 9, 255], (rows, columns), rng.integers(1, 5, 2)), image[box.slices]
     coarse = resize_image(patch, labels.shape).astype(float)
-    for (y, x), chosen in np.ndenumerate(enlarge_labels(labels, image, box)):
+    for (y, x), chosen in np.ndenumerate(enlarge_labels(labels, image, box, least=0)):
         centre = (np.array([y, x]) + 0.5) * labels.shape / box.shape - 0.5
         places = np.floor(centre).astype(int) - 1 + np.argwhere(np.ones((4, 4)))
         at = tuple(places.clip(0, (rows - 1, columns - 1)).T)

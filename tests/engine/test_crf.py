@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import scipy.ndimage
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csgraph
@@ -10,6 +11,7 @@ from scenebrush.crf.borders import enlarge_labels
 from scenebrush.crf.expansion import FORBIDDEN, Edges, expand, minimise
 from scenebrush.crf.inference import CrfWeights, infer
 from scenebrush.crf.potentials import ColourClusters, edge_costs, location_counts, location_scores
+from scenebrush.crf.specks import drop_specks
 from scenebrush.interaction.geodesic import distances, step_lengths
 from scenebrush.lab import to_lab
 from scenebrush.scaling import resize_image, resize_mask, resize_strokes, size_with
@@ -143,3 +145,18 @@ def test_geodesic_distances_agree_with_dijkstra(seed, height, width):
         step_lengths(features, 0.3, 0.5), np.arange(height * width).reshape(height, width) == start, 8
     )
     assert np.allclose(found.ravel(), csgraph.dijkstra(graph, indices=start), atol=1e-4)
+
+
+@given(st.integers(0, 999), st.integers(1, 40), st.integers(1, 150), st.integers(0, 9))
+def test_exactly_the_small_regions_take_a_label_beside_them(seed, height, width, least):
+    labels = np.random.default_rng(seed).choice(np.uint8([0, 1, 255]), (height, width), p=[0.7, 0.2, 0.1])
+    cleaned, square = labels.copy(), np.ones((3, 3), bool)
+    drop_specks(cleaned, least)
+    small = np.zeros(labels.shape, bool)
+    for label in np.unique(labels):
+        regions, _ = scipy.ndimage.label(labels == label, square)
+        small |= (regions > 0) & (np.bincount(regions.ravel()) < min(least, labels.size))[regions]
+    assert np.array_equal(cleaned != labels, small)
+    for label in np.unique(cleaned[small]):
+        regions, _ = scipy.ndimage.label((labels == label) | (cleaned == label), square)
+        assert set(regions[cleaned == label]) <= set(regions[labels == label])

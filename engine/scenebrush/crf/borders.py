@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from scenebrush.arrays import Box, Floats, Image, Ints, Mask
+from scenebrush.crf.specks import LEAST_REGION, drop_specks
 from scenebrush.parallel import in_parts, kernel
 from scenebrush.scaling import halve, resize_image, resize_mask
 
@@ -12,11 +13,12 @@ _SPREAD = 1.0  # of the weights by distance, in coarse pixels
 _UNLIKE = np.float32(24)  # the summed difference in R, G and B that leaves an eighth of a weight
 
 
-def enlarge_labels(labels: Mask, image: Image, box: Box | None = None) -> Mask:
+def enlarge_labels(labels: Mask, image: Image, box: Box | None = None, least: int = LEAST_REGION) -> Mask:
     """`labels` at the size of `image`, or of the `box` of it that they cover, doubled step by step.
 
     In each step a pixel near a border takes the label of the 4x4 coarse pixels round it that it looks most
-    like (joint bilateral upsampling), so the work follows the length of the borders.
+    like (joint bilateral upsampling), so the work follows the length of the borders. Regions of under `least`
+    pixels are then dropped.
     """
     box = box or Box.whole(image.shape)
     (rows, columns), (height, width) = labels.shape, box.shape
@@ -24,7 +26,7 @@ def enlarge_labels(labels: Mask, image: Image, box: Box | None = None) -> Mask:
         return resize_mask(labels, box.shape)
     if height >= 3 * rows and width >= 3 * columns:
         coarse, steps = halve(image[box.slices]), (0.5, 0.5)
-        labels = enlarge_labels(labels, coarse)
+        labels = enlarge_labels(labels, coarse, least=least)
     else:
         coarse, steps = resize_image(image[box.slices], (rows, columns)), (rows / height, columns / width)
     ys, down = _windows(labels.shape[0], height, steps[0])
@@ -36,6 +38,7 @@ def enlarge_labels(labels: Mask, image: Image, box: Box | None = None) -> Mask:
     )
     windows = ys, down.repeat(4, axis=1), xs, np.tile(across, 4)
     in_parts(partial(_vote, labels, coarse, image, box.top, box.left, *windows, fine), len(labels) + 1)
+    drop_specks(fine, least)
     return fine
 
 

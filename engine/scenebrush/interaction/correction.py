@@ -8,6 +8,7 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
 from scenebrush.crf.borders import enlarge_labels
+from scenebrush.crf.specks import LEAST_REGION
 from scenebrush.evidence import Evidence
 from scenebrush.interaction.proposal import Proposal
 from scenebrush.interaction.site import Site
@@ -52,7 +53,8 @@ def write(correction: Correction, site: Site, before: Mask, taking: Flags, layer
     label, labels, evidence = correction.label, layers.labels, layers.evidence
     cells = (Box.around(taking) or Box.whole(site.size)).grown(3).clipped(Box.whole(site.size))
     box, near = site.in_photo(cells).joined(correction.box), taking[cells.slices].astype(np.uint8)
-    wanted = enlarge_labels(np.where(near, np.uint8(label), before[cells.slices]), layers.image, box)
+    least = min(LEAST_REGION, np.count_nonzero(taking) // 2)  # the region that was meant is no speck
+    wanted = enlarge_labels(np.where(near, np.uint8(label), before[cells.slices]), layers.image, box, least)
     if site.zoom < 1:
         near = np.asarray(cv2.dilate(near, np.ones((5, 5), np.uint8)), np.uint8)
     for click in evidence.clicks:
