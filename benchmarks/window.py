@@ -96,7 +96,8 @@ class Driver:
         from PySide6.QtTest import QTest
 
         canvas, left = self.canvas, Qt.MouseButton.LeftButton
-        self.window.commands[tool].trigger()
+        if not self.window.commands[tool].isChecked():
+            self.window.commands[tool].trigger()
         QTest.mousePress(canvas, left, pos=self.spot(steps[0]))
         frames = [self.timed(partial(QTest.mouseMove, canvas, self.spot(step))) for step in steps[1:]]
         QTest.mouseRelease(canvas, left, pos=self.spot(steps[-1]))

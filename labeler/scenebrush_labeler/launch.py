@@ -43,18 +43,11 @@ def open_window(path: Path | None) -> int:
 
 def show_window(path: Path | None, workers: Workers) -> MainWindow:
     """With no `path`, on the last project, or on the samples if there is none."""
-    from scenebrush_labeler.state.opening import HeadStart
-    from scenebrush_labeler.state.preferences import Preferences
-
-    preferences = Preferences()
-    path = path or next(filter(Path.exists, preferences.recent[:1]), None)
-    head_start = path and HeadStart(path, preferences.photo, workers.scratch)
-
     from scenebrush_labeler.window import MainWindow
 
     window = MainWindow(workers)
-    if path:
-        window.open(path, head_start=head_start)
+    if path := path or next(filter(Path.exists, window.preferences.recent[:1]), None):
+        window.open(path)
     else:
         window.open_samples()
     window.show()

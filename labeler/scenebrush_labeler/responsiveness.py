@@ -3,6 +3,7 @@
 import gc
 import sys
 
+import cv2
 import PIL.Image
 
 THREAD_TURN_S = 0.001
@@ -13,4 +14,5 @@ def favour_the_event_loop() -> None:
     """Call it once the application's modules are loaded."""
     sys.setswitchinterval(THREAD_TURN_S)  # or each call into Qt could wait 5 ms for a busy thread
     gc.freeze()  # a full collection would walk through all of Qt's wrappers
+    cv2.setNumThreads(1)  # a frame would wait for a helper thread that a busy core does not run
     PIL.Image.core.set_blocks_max(KEPT_BLOCKS)  # clearing fresh memory for a photo holds Python's lock

@@ -35,7 +35,7 @@ from scenebrush_labeler.panels.toolbar import EDITING, LABELLING, ToolBar
 from scenebrush_labeler.responsiveness import favour_the_event_loop
 from scenebrush_labeler.state.advisor import Advisor
 from scenebrush_labeler.state.background import ignore
-from scenebrush_labeler.state.opening import HeadStart, read_project
+from scenebrush_labeler.state.library import read_project
 from scenebrush_labeler.state.preferences import Preferences
 from scenebrush_labeler.state.search import Search
 from scenebrush_labeler.state.session import Session
@@ -97,18 +97,16 @@ class MainWindow(QMainWindow):
             self.show_hint()
         favour_the_event_loop()
 
-    def open(
-        self, path: Path, then: Callable[[], object] | None = None, head_start: HeadStart | None = None
-    ) -> None:
+    def open(self, path: Path, then: Callable[[], object] | None = None) -> None:
         """Open a photo, video or folder in the background. If that fails, the open project stays."""
         if path.is_file() and path.suffix.lower() in LABEL_FILES:
             openers.import_labels(self, path)
         elif is_video(path):
             QTimer.singleShot(0, self, partial(videos.open_video, self, path))  # after a drop, or the launch
         elif self._finish():
-            read = head_start.project.result if head_start else partial(read_project, path)
-            self.session.library.head_start = head_start
-            self.session.library.loader.run(read, partial(self._take, then), partial(self._refuse, path))
+            self.session.library.loader.run(
+                partial(read_project, path), partial(self._take, then), partial(self._refuse, path)
+            )
 
     def open_samples(self) -> None:
         try:
@@ -223,7 +221,7 @@ class MainWindow(QMainWindow):
         if self.session.project and self.session.project.store == project.store and project.is_outdated:
             self.open(project.source, then)  # this window has saved since it was read
             return
-        self.session.open(project, self.preferences.photo)
+        self.session.open(project, Path(self.preferences.text("photo")))
         if project is self.session.project:
             self.preferences.add_recent(project.source)
             if then:

@@ -52,7 +52,7 @@ class Composition(QObject):
         else:
             yield adjusted(photo_pixels(photo.pyramid, viewport, area), look.brightness, look.contrast)
         if self.shows_labels:
-            yield self._overlay.labels(photo.work, self._toolbox.tool.stroke, viewport, area, ratio)
+            yield self._overlay.labels(photo, self._toolbox.tool.stroke, viewport, area, ratio)
             if look.uncertainty and photo.beliefs:
                 yield self._overlay.uncertainty(photo.work, photo.beliefs.entropy, viewport, area)
         elif not self.bare:

@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scenebrush.arrays import UNLABELLED, Box, Mask, put
+from scenebrush.arrays import UNLABELLED, Box, Mask, blank_mask, put
 from scenebrush.datasets import ClassList
 from scenebrush.projects import IGNORED, Work
 from scenebrush_labeler.canvas.render import sample
 from scenebrush_labeler.canvas.viewport import Viewport
 from scenebrush_labeler.state.layers import Look, ids_with
+from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.tools.stroke import Stroke
 
 PREDICTED, HATCH, ACCEPTED, PAINTED, BORDER, VOID, VOID_HATCH = range(7)
@@ -34,12 +35,14 @@ class Overlay:
         self._doubt = _packed(np.linspace(0, 0.8, 256)[:, None] * (*DOUBT_COLOUR, 255))
 
     def labels(
-        self, work: Work, stroke: Stroke | None, viewport: Viewport, area: Box, ratio: float
+        self, photo: OpenPhoto, stroke: Stroke | None, viewport: Viewport, area: Box, ratio: float
     ) -> NDArray:
         """Premultiplied RGBA, with a line where the label changes. Ids are sampled, never blended."""
         rows, columns = viewport.pixels_under(area.grown(1))
-        layers = (work.labels, work.evidence.base, work.evidence.strokes, work.ignored)
-        labels, base, strokes, ignored = (sample(layer, rows, columns) for layer in layers)
+        base, strokes, labels, ignored = (
+            blank_mask((len(rows), len(columns))) if name in photo.blank else sample(layer, rows, columns)
+            for name, layer in photo.work.layers.items()
+        )
         painted, void = strokes != UNLABELLED, ignored == IGNORED
         truth = painted | (base != UNLABELLED)
         if not self._look.truth:

@@ -7,12 +7,26 @@ from weakref import WeakValueDictionary
 
 from PySide6.QtCore import QObject, Signal
 
-from scenebrush.errors import Cancelled
+from scenebrush.errors import Cancelled, ScenebrushError
 from scenebrush.projects import Project, Review
+from scenebrush_labeler.locations import starter_classes, videos_folder, with_starter_keys
 from scenebrush_labeler.state.background import Background, ignore
 from scenebrush_labeler.state.histories import Histories
-from scenebrush_labeler.state.opening import HeadStart, first_index
 from scenebrush_labeler.state.photo import OpenPhoto
+
+
+def read_project(path: Path) -> Project:
+    """Open a project for the window. A new one starts with the starter model's classes, as yet unsaved."""
+    project = Project.open(path)
+    if not project.dataset.photos:
+        raise ScenebrushError(f"There are no photos in {path}. Open a folder that has some, or one photo.")
+    if project.is_new:
+        project.set_classes(starter_classes())
+    elif not project.has_store and set(starter_classes().names) <= set(project.classes.names):
+        project.set_classes(with_starter_keys(project.classes))
+    if not project.has_store and project.source.parent == videos_folder().resolve():
+        project.sequence = True
+    return project
 
 
 class Library(QObject):
@@ -40,8 +54,6 @@ class Library(QObject):
         self.ahead: list[OpenPhoto] = []
         """The next photos, loaded before they are asked for."""
         self.histories = Histories()
-        self.head_start: HeadStart | None = None
-        """It may have the next photo to be loaded."""
         self._wanted: list[Path] = []
         self._left: OpenPhoto | None = None
         self.loader = Background()
@@ -59,7 +71,7 @@ class Library(QObject):
         self.reviews, self.labelled = {}, set()
         self.histories.clear()
         self.put_away()
-        self.index = first_index(project, first)
+        self.index = self.photos.index(first) if first in self.photos else 0
 
     def select(self, index: int) -> None:
         if not (self.project and 0 <= index < len(self.photos)):
@@ -154,14 +166,12 @@ class Library(QObject):
     def _loading(self, path: Path, wanted: Callable[[], bool]) -> Callable[[], OpenPhoto]:
         """A job for the loader. A photo is in memory only once, so that no change to it can be missed."""
         project, history, in_memory = self.project, self.histories.get(path), self._in_memory
-        head_start, self.head_start = self.head_start, None
         assert project
 
         def load() -> OpenPhoto:
             if not wanted() or in_memory is not self._in_memory:
                 raise Cancelled
-            photo = in_memory.get(path) or (head_start and head_start.photo(project, path))
-            photo = photo or OpenPhoto(project, path, self._scratch, history)
+            photo = in_memory.get(path) or OpenPhoto(project, path, self._scratch, history)
             if not photo.problem:
                 in_memory[path] = photo
             return photo

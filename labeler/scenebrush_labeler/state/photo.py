@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cv2
 
-from scenebrush.arrays import Box, Image, Mask
+from scenebrush.arrays import UNLABELLED, Box, Image, Mask
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_image
 from scenebrush.pretrained.networks import SAM, Network
@@ -47,6 +47,8 @@ class OpenPhoto:
         """Whether it is predicted only on request, so that accepting it leaves its mask's void as it is."""
         self.predicted_by: ModelFile | None = None
         self.forecast_asked_of: ModelFile | None = None
+        self.blank = {name for name, layer in self.work.layers.items() if layer.min() == UNLABELLED}
+        """The layers that have held nothing so far, and need not be drawn."""
         self.beliefs: Beliefs | None = None
         self.prepared: set[Network] = set()
         """The pretrained networks whose view of it is in the cache."""
@@ -70,6 +72,7 @@ class OpenPhoto:
             self._changes += 1
             self._unshared |= places
             self._uncopied |= places
+        self.blank -= {name for name, _ in places}
         return extent(places)
 
     def drop_predictions(self) -> None:
@@ -81,6 +84,7 @@ class OpenPhoto:
         with self._changing:
             self.work.labels = labels
             self._unshared.add(("labels", Box.whole(self.shape)))
+        self.blank.discard("labels")
         self.predicted_by, self.history.version = model, new_version()
 
     def scene(self, model: ModelFile | None, selects: bool) -> Scene:

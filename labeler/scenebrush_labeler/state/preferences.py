@@ -25,11 +25,6 @@ class Preferences(QSettings):
         """The projects that were opened, the last one first."""
         return [Path(text) for place in range(RECENT) if (text := self.text(f"recent/{place}"))]
 
-    @property
-    def photo(self) -> Path:
-        """The one that was shown last."""
-        return Path(self.text("photo"))
-
     def add_recent(self, project: Path) -> None:
         for place, path in enumerate(list(dict.fromkeys([project, *self.recent]))[:RECENT]):
             self.setValue(f"recent/{place}", str(path))

@@ -103,16 +103,16 @@ class Worker:
 
 
 class Workers:
-    """Each process starts with its first job."""
+    """Each process starts with its first job. All give way to the window, so that it draws without a wait."""
 
     def __init__(self) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="scenebrush-"))
         """Holds the shared arrays. Whichever process is left removes it."""
-        self.interactive = Worker(Interactive, 0, self.scratch)
-        self.trainer = Worker(Trainer, 10, self.scratch)
-        self.assistant = Worker(Assistant, 5, self.scratch)
-        self.darkroom = Worker(Darkroom, 0, self.scratch)
-        self.composer = Worker(Composer, 5, self.scratch)
+        self.interactive = Worker(Interactive, 5, self.scratch)
+        self.trainer = Worker(Trainer, 15, self.scratch)
+        self.assistant = Worker(Assistant, 10, self.scratch)
+        self.darkroom = Worker(Darkroom, 5, self.scratch)
+        self.composer = Worker(Composer, 10, self.scratch)
 
     def close(self) -> None:
         for worker in (self.interactive, self.trainer, self.assistant, self.darkroom, self.composer):
