@@ -3,7 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from scenebrush.errors import ScenebrushError
 
@@ -61,7 +61,7 @@ class Box(NamedTuple):
         return cls.spanning(rows, flags.any(axis=0)) if rows.any() else None
 
     @classmethod
-    def spanning(cls, rows: Flags, columns: Flags) -> Self | None:
+    def spanning(cls, rows: ArrayLike, columns: ArrayLike) -> Self | None:
         """From the first true row and column to the last, if there are any."""
         ys, xs = np.flatnonzero(rows), np.flatnonzero(columns)
         return cls(int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1) if len(ys) else None

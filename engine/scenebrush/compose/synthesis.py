@@ -15,6 +15,7 @@ from scenebrush.compose.things import Outlines, Pin, Thing, pinned
 from scenebrush.datasets import Dataset
 from scenebrush.datasets.mask_file import values_in
 from scenebrush.errors import ScenebrushError
+from scenebrush.parallel import imap
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.scaling import Size, size_of
 
@@ -61,13 +62,10 @@ def synthesize(
         plans[tuple(chooser.chosen)] = _Plan(chooser.cost, matches, things)
     best = sorted(plans, key=lambda choice: plans[choice].cost)[:count]
     problems = (*library.problems, *chooser.unreadable.values())
+    images = imap(lambda choice: _stitched(plans[choice], given, size, library), best, ahead=1)
     return [
-        Composite(
-            _stitched(plans[choice], given, size, library),
-            tuple(library.photos[at] for at in dict.fromkeys(choice)),
-            problems,
-        )
-        for choice in counted(best, "Stitching", len(best), progress)
+        Composite(image, tuple(library.photos[at] for at in dict.fromkeys(choice)), problems)
+        for image, choice in zip(counted(images, "Stitching", len(best), progress), best, strict=True)
     ]
 
 

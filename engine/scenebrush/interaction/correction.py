@@ -53,7 +53,7 @@ def write(correction: Correction, site: Site, before: Mask, taking: Flags, layer
     label, labels, evidence = correction.label, layers.labels, layers.evidence
     cells = (Box.around(taking) or Box.whole(site.size)).grown(3).clipped(Box.whole(site.size))
     box, near = site.in_photo(cells).joined(correction.box), taking[cells.slices].astype(np.uint8)
-    least = min(LEAST_REGION, np.count_nonzero(taking) // 2)  # the region that was meant is no speck
+    least = min(LEAST_REGION, int(taking.sum()) // 2)  # the region that was meant is no speck
     wanted = enlarge_labels(np.where(near, np.uint8(label), before[cells.slices]), layers.image, box, least)
     if site.zoom < 1:
         near = np.asarray(cv2.dilate(near, np.ones((5, 5), np.uint8)), np.uint8)

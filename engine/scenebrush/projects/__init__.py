@@ -1,7 +1,7 @@
 """Projects: a dataset plus the `.scenebrush/` folder that keeps the work done on it."""
 
 from scenebrush.projects.class_changes import ClassChange, change_classes, forget_changes, revert
-from scenebrush.projects.completing import predictor
+from scenebrush.projects.completing import predictor, shown_labels
 from scenebrush.projects.project import Project, away_home, data_folder
 from scenebrush.projects.recipes import with_present_classes
 from scenebrush.projects.records import Kind
@@ -24,5 +24,6 @@ __all__ = [
     "forget_changes",
     "predictor",
     "revert",
+    "shown_labels",
     "with_present_classes",
 ]

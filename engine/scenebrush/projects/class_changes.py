@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Mask
+from scenebrush.arrays import UNLABELLED, Mask, put
 from scenebrush.datasets import ClassList, read_mask, write_mask
-from scenebrush.datasets.masks import shared_coding
+from scenebrush.datasets.mask_file import values_in
+from scenebrush.datasets.masks import looked_up, shared_coding
 from scenebrush.evidence import Click
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.projects.journal import STORE
@@ -152,7 +153,7 @@ class _Rewriter:
         mask = read()
         if mask is None:
             return
-        if self.change.lost[mask].any():
+        if self.change.lost[values_in(mask)].any():
             write_mask(self.change.originals / name, mask, self.change.before)
         path = self._original(name)
         earlier = read_mask(path, self.classes, mask.shape) if path else None
@@ -161,7 +162,10 @@ class _Rewriter:
     def _work(self, name: Path, path: Path) -> None:
         work, lost = read_work(path, None, len(self.change.before)), self.change.lost
         layers, clicks = work.layers, work.evidence.clicks
-        if any(lost[layers[each]].any() for each in CLASS_LAYERS) or any(lost[each.label] for each in clicks):
+        used = [each.label for each in clicks] + [
+            id_ for each in CLASS_LAYERS for id_ in values_in(layers[each])
+        ]
+        if lost[used].any():
             write_work(self.change.originals / name, work)
         original = self._original(name)
         earlier = read_work(original, work.shape, len(self.classes)) if original else None
@@ -176,9 +180,9 @@ class _Rewriter:
 
     def _moved(self, layer: Mask, earlier: Mask | None) -> Mask:
         """Pixels that are still as the reverted change left them get their earlier class back."""
-        moved = self.change.forward[layer]
+        moved = looked_up(layer.copy(), self.change.forward)
         if self.reverted and earlier is not None:
-            np.copyto(moved, earlier, where=self.reverted.forward[earlier] == layer)
+            put(moved, earlier, looked_up(earlier.copy(), self.reverted.forward) == layer)
         return moved
 
     def _moved_clicks(self, work: Work, earlier: Work | None) -> list[Click]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import scenebrush
 from scenebrush.datasets import ClassList
-from scenebrush.projects import Project, predictor
+from scenebrush.projects import Project, shown_labels
 from scenebrush_labeler.workers.model_file import ModelFile, load
 
 if TYPE_CHECKING:
@@ -31,13 +31,10 @@ class ProjectFiles:
     def labeller(self) -> Labeller:
         """Gives each photo the labels that the window would show for it."""
         project = self.open()
-        predict = predictor(project, load(self.model)) if self.model else None
+        model = load(self.model) if self.model else None
 
         def label(path: Path, photo: scenebrush.Photo) -> Labelled:
-            if predict and not project.has_work(path):
-                labels = predict(path)
-            else:
-                labels = project.load(path, (photo.pixels.shape[0], photo.pixels.shape[1])).labels
+            labels = shown_labels(project, model, path, photo)
             return scenebrush.edits.Labelled(labels, self.classes, project.kinds)
 
         return label
