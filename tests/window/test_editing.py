@@ -200,3 +200,12 @@ def test_applying_to_the_folder_names_the_edited_copies_that_it_leaves_out(edito
     editor.run("edit_all")
     editor.dialog(FolderExportDialog).accept()
     assert "Left out a-edited.png, an edited copy of a.png." in editor.dialog(QMessageBox).text()
+
+
+def test_a_slider_that_is_still_held_when_its_edit_has_gone_does_nothing(editor):
+    editor.choose(*COW, "All cow", "Exposure")
+    slider = editor.window.edits_panel.sliders.sliders["stops"]
+    slider.setSliderDown(True)
+    editor.run("delete_edit")
+    slider.setSliderPosition(10)
+    assert not editor.session.editing.recipe.edits

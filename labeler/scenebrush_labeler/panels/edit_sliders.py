@@ -57,6 +57,8 @@ class EditSliders(QWidget):
         old.deleteLater()
 
     def _moved(self, spec: Slider, moved: QSlider, _action: int) -> None:
+        if moved is not self.sliders.get(spec.name):  # its edit has gone, and it is about to be deleted
+            return
         value = round(spec.low + (spec.high - spec.low) * moved.sliderPosition() / STEPS, 4)
         self._editing.slide(None if spec is FEATHER else spec.name, value)
         if not moved.isSliderDown():
