@@ -54,8 +54,8 @@ class Session(QObject):
         self.label = 0
         """The class that the tools give."""
         self.workers = workers
-        self._accepted: tuple[int, OpenPhoto] | None = None
-        """The photo that Enter has just left, and its index. Undo goes back to it."""
+        self._accepted: int | None = None
+        """The index of the photo that Enter has just left, which is still in memory. Undo goes back to it."""
         self.layers = Layers()
         self.chore = Chore()
         self.recent = Recent()
@@ -108,7 +108,8 @@ class Session(QObject):
 
     @property
     def can_undo(self) -> bool:
-        return bool(self.recent.done or self._accepted or (self.photo and self.photo.history.done))
+        steps = self.recent.done or (self.photo and self.photo.history.done)
+        return bool(steps) or self._accepted is not None
 
     @property
     def can_redo(self) -> bool:
@@ -240,7 +241,7 @@ class Session(QObject):
         self.remark.emit(f"Accepted {photo.path.name}{', without the hidden predictions' if unseen else ''}.")
         following = self.queue.neighbour(1)
         if (index := self.queue.next_unfinished() if following is None else following) is not None:
-            accepted = self.library.index, photo
+            accepted = self.library.index
             self.library.select(index)
             self._accepted = accepted
             self.recent.changed.emit()
@@ -249,8 +250,8 @@ class Session(QObject):
         if self.recent.done:
             self.recent.done[0].undo()
             return
-        if self._accepted:
-            self.library.select(self._accepted[0])
+        if self._accepted is not None:
+            self.library.select(self._accepted)
         if self.photo and self.photo.history.done:
             self._step(self.photo, self.photo.history.undo, _teaches(self.photo.history.done[-1]))
 
