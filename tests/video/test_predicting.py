@@ -117,6 +117,7 @@ def test_the_overlay_is_upright_in_time_and_in_the_classes_colours(scene_model, 
 
 @pytest.mark.extra
 def test_the_overlay_names_the_classes_seen_so_far(tmp_path):
+    pytest.importorskip("av")
     classes = scenebrush.ClassList.named(["sky", "небо", "never seen"])
     grey, masks = np.full((240, 320, 3), 128, np.uint8), np.zeros((3, 240, 320), np.uint8)
     masks[1, :50] = 1
