@@ -165,7 +165,7 @@ LIVE = replace(
     QUICK,
     copies=2,
     vote_examples=3000,
-    vote_passes=2,
+    vote_passes=3,
     examples=12_000,
     rounds=30,
     growth=replace(QUICK.growth, depth=5, rate=0.4, damping=1e-3, sample=4000, tried=100),
