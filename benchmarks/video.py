@@ -20,9 +20,9 @@ LABELLED_EVERY = 10
 
 def write_video(path: Path, images: Sequence[Image], count: int) -> Path:
     """H.264, forwards and backwards until there are `count` frames."""
-    with av.open(str(path), "w") as container:
+    with av.open(path, "w") as container:
         stream = container.add_stream("libx264", 15, {"crf": "16", "preset": "veryfast"})
-        stream.height, stream.width = images[0].shape[:2]
+        stream.cctx.height, stream.cctx.width = images[0].shape[:2]
         for image in islice(cycle([*images, *images[-2:0:-1]]), count):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image)))
         container.mux(stream.encode())

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
+QUALITY = {"libx264": {"crf": "12", "preset": "veryfast"}, "libvpx-vp9": {"crf": "12"}}
+
 
 @pytest.fixture(scope="session")
 def pan(scene):
@@ -29,11 +31,11 @@ def film(tmp_path):
         """`times` are in milliseconds, `prepare` is given the stream, and `colour` goes to the conversion."""
         path = tmp_path / name
         path.parent.mkdir(exist_ok=True)
-        with av.open(str(path), "w", options=muxing) as container:
-            stream = container.add_stream(codec, 10, {"crf": "12", "preset": "veryfast"})
-            stream.height, stream.width, stream.pix_fmt = *images[0].shape[:2], pixels
+        with av.open(path, "w", options=muxing) as container:
+            stream = container.add_stream(codec, 10, QUALITY.get(codec))
+            stream.cctx.height, stream.cctx.width, stream.cctx.pix_fmt = *images[0].shape[:2], pixels
             if times:
-                stream.codec_context.time_base = Fraction(1, 1000)
+                stream.cctx.time_base = Fraction(1, 1000)
             if prepare:
                 prepare(stream)
             for number, image in enumerate(images):

@@ -7,6 +7,7 @@ import pytest
 
 from scenebrush import Cancelled, ScenebrushError, read_image
 from scenebrush.video import Video, extract_frames
+from scenebrush.video.overlay import overlay_note
 
 pytestmark = pytest.mark.extra
 
@@ -28,7 +29,7 @@ def first(path):
 def tagged(**tags):
     def prepare(stream):
         for name, value in tags.items():
-            setattr(stream.codec_context, name, value)
+            setattr(stream.cctx, name, value)
 
     return prepare
 
@@ -55,6 +56,7 @@ def test_the_matrix_of_a_phone_held_upright_turns_clockwise(film):
         ("odd.webm", (33, 47), {"codec": "libvpx-vp9"}),
         ("odd.mp4", (33, 47), {"pixels": "yuv444p"}),
         ("a:b é.MP4", (32, 48), {}),
+        ("100%d.mp4", (32, 48), {}),
         ("deep.mp4", (32, 48), {"pixels": "yuv420p10le"}),
         ("camera.avi", (32, 48), {"codec": "mjpeg", "pixels": "yuvj420p"}),
         ("full.mp4", (32, 48), {"dst_color_range": "JPEG", "prepare": tagged(color_range=2)}),
@@ -82,6 +84,33 @@ def test_hdr_grey_and_white_become_those_of_srgb(film, transfer, levels):
     assert np.abs(corners(shown) - [[128], [255]]).max() < 10
 
 
+def test_a_title_in_an_old_encoding_is_no_obstacle(film):
+    path = film(
+        "a.mp4", [quarters()], prepare=lambda stream: stream.container.metadata.update(comment="cafe")
+    )
+    assert path.read_bytes().count(b"cafe") == 1
+    path.write_bytes(path.read_bytes().replace(b"cafe", "café".encode("latin-1")))
+    assert first(path).shape == (32, 48, 3) and overlay_note(path) is None
+
+
+def test_a_relative_name_with_a_colon_is_a_file(film, tmp_path, monkeypatch):
+    film("take:2.mp4", [quarters()])
+    monkeypatch.chdir(tmp_path)
+    assert first("take:2.mp4").shape == (32, 48, 3)
+
+
+def test_a_sound_track_takes_no_frame_away(tmp_path):
+    av = pytest.importorskip("av")
+    silence = av.AudioFrame.from_ndarray(np.zeros((1, 24_000), np.float32), "fltp", "mono")
+    silence.sample_rate = 8000
+    with av.open(tmp_path / "a.mp4", "w") as video:
+        sound, picture = video.add_stream("aac", 8000), video.add_stream("libx264", 10, width=48, height=32)
+        for _ in range(30):
+            video.mux(picture.encode(av.VideoFrame.from_ndarray(quarters())))
+        video.mux([*sound.encode(silence), *sound.encode(), *picture.encode()])
+    assert [10 * frame.seconds for frame in Video(tmp_path / "a.mp4").frames()] == list(range(30))
+
+
 def test_damage_in_the_middle_costs_only_some_frames(film, pan):
     path = film("a.mp4", [image for image, _ in pan(30, noise=8)])
     data = bytearray(path.read_bytes())
@@ -95,7 +124,7 @@ def test_damage_in_the_middle_costs_only_some_frames(film, pan):
 
 def test_rotation_applies_to_pixels_made_square(film):
     def prepare(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+        stream.cctx.sample_aspect_ratio = Fraction(4, 3)
         stream.set_display_rotation(90)
 
     assert first(film("a.mp4", [quarters()], prepare=prepare)).shape == (64, 32, 3)

@@ -38,7 +38,7 @@ def write_overlay(
         with atomic_write(path) as file, av.open(file, "w", format="mp4") as container:
             container.metadata["comment"] = _MARK + note
             stream = container.add_stream("libx264", rate.limit_denominator(1001), {"preset": "veryfast"})
-            coder = stream.codec_context
+            coder = stream.cctx
             coder.time_base, coder.thread_type, coder.max_b_frames = _TICK, "FRAME", 0
             coder.colorspace = coder.color_primaries = coder.color_trc = _BT709
             for frame, mask in labelled:
@@ -67,7 +67,7 @@ def write_overlay(
 def overlay_note(path: Path) -> str | None:
     """What an overlay was written with; None for any other file."""
     av = pyav()
-    with suppress(av.FFmpegError), av.open(str(path.absolute()), metadata_errors="replace") as container:
+    with suppress(av.FFmpegError), av.open(path) as container:
         if (comment := container.metadata.get("comment", "")).startswith(_MARK):
             return comment.removeprefix(_MARK)
     return None

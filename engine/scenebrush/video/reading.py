@@ -59,8 +59,9 @@ class Video:
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
         with self._opened() as (container, stream):
-            check_size(self.path, stream.height, stream.width)
-            self.rate = Fraction(stream.average_rate or stream.guessed_rate or USUAL_RATE)
+            check_size(self.path, stream.cctx.height, stream.cctx.width)
+            rate = stream.average_rate or stream.guessed_rate or USUAL_RATE
+            self.rate = Fraction(rate.numerator, rate.denominator)
             """Frames a second, on average."""
             self.length: int = stream.frames or round(_declared_seconds(container) * self.rate)
             """In frames, as the header has it: it may be a little out, or 0."""
@@ -86,7 +87,7 @@ class Video:
             for packet in container.demux():
                 if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
                     end = max(end, float((stamp + (packet.duration or 0)) * packet.time_base))
-                if packet.stream.index != stream.index:
+                if packet.stream_index != stream.index:
                     continue
                 started |= packet.is_keyframe  # A recording may begin between two key frames.
                 try:
@@ -109,10 +110,10 @@ class Video:
     @contextmanager
     def _opened(self) -> Iterator[tuple["InputContainer", "VideoStream"]]:
         av = pyav()
-        try:  # An absolute path, as FFmpeg would take "a:b.mp4" for a protocol.
-            with av.open(str(self.path.absolute()), metadata_errors="replace") as container:
+        try:  # Given as a string, "a:b.mp4" would name a protocol.
+            with av.open(self.path) as container:
                 stream = container.streams.best("video")
-                if stream is None or stream.codec_context is None:
+                if stream is None or stream.cctx is None:
                     raise ScenebrushError(f"{self.path} holds no video that can be decoded.")
                 yield container, stream
         except av.FFmpegError as error:
