@@ -7,7 +7,7 @@ import cv2
 import PIL.Image
 
 THREAD_TURN_S = 0.001
-KEPT_BLOCKS = 8
+BLOCK_BYTES = 1 << 30
 
 
 def favour_the_event_loop() -> None:
@@ -15,4 +15,5 @@ def favour_the_event_loop() -> None:
     sys.setswitchinterval(THREAD_TURN_S)  # or each call into Qt could wait 5 ms for a busy thread
     gc.freeze()  # a full collection would walk through all of Qt's wrappers
     cv2.setNumThreads(1)  # a frame would wait for a helper thread that a busy core does not run
-    PIL.Image.core.set_blocks_max(KEPT_BLOCKS)  # clearing fresh memory for a photo holds Python's lock
+    # Pillow holds Python's lock while it clears small blocks. One large block comes cleared from the system.
+    PIL.Image.core.set_block_size(BLOCK_BYTES)
