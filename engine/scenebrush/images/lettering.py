@@ -1,4 +1,7 @@
-"""Legends on pictures, in whatever fonts the system has."""
+"""Legends on pictures, in whatever fonts the system has.
+
+Pillow chooses no font by itself, and OpenCV's own has no Greek, Chinese or Vietnamese.
+"""
 
 import os
 from collections.abc import Sequence
