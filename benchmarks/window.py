@@ -2,7 +2,7 @@
 
     python benchmarks/window.py [--megapixels 24] [--photos 13000] [--visits 500]
 
-It needs a display (or `xvfb-run`). The photo is an enlarged sample; the others are links to it.
+It fills the display (or `xvfb-run`'s). The photo is an enlarged sample; the others are links to it.
 Memory is that of the window and its workers, while small photos are painted and accepted.
 """
 
@@ -60,13 +60,14 @@ class Driver:
         self.window = show_window(folder, self.workers)
         self.session, self.canvas = self.window.session, self.window.canvas
         self.window.showNormal()
+        self.window.setGeometry(self.window.screen().geometry())
         self.wait(lambda: self.session.photo is None)
 
     def timed(self, action: Callable[[], object], busy: Callable[[], object] = lambda: False) -> float:
         """Seconds from `action` until it has taken effect and the view is repainted."""
         start = time.perf_counter()
         action()
-        while busy():
+        while busy() or self.canvas.pacer.behind:
             self.application.processEvents()
             time.sleep(0.001)
         self.application.processEvents()
@@ -128,10 +129,11 @@ def edits(driver: Driver, ticks: list[float]) -> None:
     from scenebrush.edits import Target
 
     session, commands = driver.session, driver.window.commands
-    largest = np.bincount(session.photo.work.labels[::16, ::16].ravel()).argsort()[::-1][:3].tolist()
+    present, areas = np.unique(session.photo.work.labels[::16, ::16], return_counts=True)
+    largest = itertools.cycle(present[np.argsort(-areas)].tolist())
     ticks.clear()
     commands["edit_mode"].trigger()
-    for effect, label in zip(("exposure", "saturation", "contrast"), largest, strict=True):
+    for effect, label in zip(("exposure", "saturation", "contrast"), largest, strict=False):
         session.editing.add(effect, Target.of(session.classes, [label]))
     session.editing.select(0)
     slider = driver.window.edits_panel.sliders.sliders["stops"]

@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QWidget
 
 from scenebrush.arrays import Box
 from scenebrush.evidence import Click
+from scenebrush.images.pixels import strips
 from scenebrush_labeler.canvas import marks
 from scenebrush_labeler.canvas.composition import Composition
+from scenebrush_labeler.canvas.pacing import Pacer
 from scenebrush_labeler.canvas.viewport import Viewport
-from scenebrush_labeler.qt_images import as_qimage
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.tools.toolbox import Toolbox
 
@@ -27,9 +28,10 @@ class Canvas(QWidget):
     def __init__(self, session: Session, toolbox: Toolbox) -> None:
         super().__init__(accessibleName="Photo")
         self.viewport = Viewport()
+        self.pacer = Pacer(self, self.viewport)
         self._session = session
         self._toolbox = toolbox
-        self._picture = Composition(session, toolbox, self.viewport)
+        self._picture = Composition(session, toolbox)
         self._shown: Path | None = None
         self._corners: list[tuple[int, int]] = []
         self._search_map: NDArray | None = None
@@ -40,18 +42,19 @@ class Canvas(QWidget):
         self.setMinimumSize(320, 240)
         session.project_changed.connect(self._show_photo)
         session.library.photo_changed.connect(self._show_photo)
-        self._picture.changed.connect(self.update)
+        self._picture.changed.connect(self.pacer.redraw)
         self.view_changed.connect(self._share_view)
+        session.previews.arrived.connect(self._follow_slider)
         session.corrector.beliefs_changed.connect(self._show_beliefs)
         session.labels_changed.connect(self._show_change)
 
     def set_bare(self, bare: bool) -> None:
         self._picture.bare = bare
-        self.update()
+        self.pacer.redraw()
 
     def show_search_map(self, pixels: NDArray | None) -> None:
         self._search_map = pixels
-        self.update()
+        self.pacer.redraw()
 
     def show_doubt(self, box: Box | None) -> None:
         if box != self._doubt:
@@ -133,18 +136,18 @@ class Canvas(QWidget):
             self._paint_marks(painter)
 
     def _paint_pixels(self, painter: QPainter, rect: QRect) -> None:
-        photo, ratio = self._session.photo, self.devicePixelRatioF()
+        photo, step = self._session.photo, self.pacer.step
         assert photo
+        viewport, ratio = self.viewport.coarser(step), self.devicePixelRatioF() / step
         sides = (rect.left(), rect.top(), rect.right() + 1, rect.bottom() + 1)
         area = Box(*(round(side * ratio) for side in sides)).grown(1)
-        area = area.clipped(self.viewport.screen_box(Box.whole(photo.shape)))
+        area = area.clipped(viewport.screen_box(Box.whole(photo.shape)))
         if not all(area.shape):
             return
-
-        for pixels in self._picture.layers(photo, area, ratio):
-            image = as_qimage(pixels)
-            image.setDevicePixelRatio(ratio)
-            painter.drawImage(QPointF(area.left, area.top) / ratio, image)
+        for rows in strips(*area.shape):
+            band = area._replace(top=area.top + rows.start, bottom=area.top + rows.stop)
+            place = QRectF(QPointF(band.left, band.top) / ratio, QPointF(band.right, band.bottom) / ratio)
+            painter.drawImage(place, self._picture.picture(photo, viewport, band, ratio))
 
     def _paint_marks(self, painter: QPainter) -> None:
         whole = self._to_rect(Box.whole(self.viewport.shape))
@@ -171,7 +174,9 @@ class Canvas(QWidget):
 
     def _share_view(self) -> None:
         viewport = self.viewport
-        self._session.previews.look_at(viewport.visible, viewport.scale, viewport.fit_scale)
+        self._session.previews.look_at(
+            viewport.visible, viewport.scale, viewport.fit_scale, viewport.draft_step
+        )
 
     def _placeholder(self) -> str:
         library = self._session.library
@@ -190,7 +195,7 @@ class Canvas(QWidget):
 
     def _show_beliefs(self) -> None:
         if self._session.layers.look.uncertainty:
-            self.update()
+            self.pacer.redraw()
 
     def _show_change(self, box: Box | None) -> None:
         assert self._session.photo
@@ -206,12 +211,16 @@ class Canvas(QWidget):
             self.viewport.resize(size.width(), size.height())
             self.view_changed.emit()
 
+    def _follow_slider(self) -> None:
+        if self._session.previews.drafting:
+            self.pacer.draft()
+
     def _moved(self) -> None:
-        self.update()
+        self.pacer.draft()
         self.view_changed.emit()
 
     def _redraw(self, rect: QRectF, margin: float) -> None:
-        self.update(rect.adjusted(-margin, -margin, margin, margin).toAlignedRect())
+        self.pacer.redraw(rect.adjusted(-margin, -margin, margin, margin).toAlignedRect())
 
     def _to_device(self, position: QPointF) -> tuple[float, float]:
         """The centre of the device pixel at a widget position."""

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage, QPainter
 
 from scenebrush.arrays import Box
 from scenebrush_labeler.canvas import edited
 from scenebrush_labeler.canvas.overlay import Overlay
 from scenebrush_labeler.canvas.render import adjusted, photo_pixels
 from scenebrush_labeler.canvas.viewport import Viewport
+from scenebrush_labeler.qt_images import as_qimage
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.previews import AREA, WHOLE
 from scenebrush_labeler.state.session import Session
@@ -23,12 +25,11 @@ OPACITY_OVER_EDITS = 0.15
 class Composition(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session, toolbox: Toolbox, viewport: Viewport) -> None:
+    def __init__(self, session: Session, toolbox: Toolbox) -> None:
         super().__init__()
         self.bare = False
         self._session = session
         self._toolbox = toolbox
-        self._viewport = viewport
         self._showed_edits = False
         self._restyle()
         for signal in (session.classes_changed, session.layers.changed, session.editing.mode_changed):
@@ -41,9 +42,18 @@ class Composition(QObject):
     def shows_labels(self) -> bool:
         return not (self.bare or isinstance(self._toolbox.tool, RegionTool))
 
-    def layers(self, photo: OpenPhoto, area: Box, ratio: float) -> Iterator[NDArray]:
+    def picture(self, photo: OpenPhoto, viewport: Viewport, area: Box, ratio: float) -> QImage:
+        """Of a screen `area`, with `ratio` of its pixels to one of the widget's."""
+        bottom, *others = self._layers(photo, viewport, area, ratio)
+        picture = as_qimage(bottom).convertedTo(QImage.Format.Format_RGB32)
+        with QPainter(picture) as painter:
+            for pixels in others:
+                painter.drawImage(0, 0, as_qimage(pixels))
+        return picture
+
+    def _layers(self, photo: OpenPhoto, viewport: Viewport, area: Box, ratio: float) -> Iterator[NDArray]:
         """From the bottom up: RGB, and then packed, premultiplied RGBA."""
-        session, viewport = self._session, self._viewport
+        session = self._session
         look, pictures = session.layers.look, session.previews.pictures
         if self._shows_edits and WHOLE in pictures and not self.bare:
             yield edited.preview_pixels(pictures, viewport, area)

@@ -83,7 +83,7 @@ class Overlay:
 
 def _hatch(area: Box, ratio: float) -> Mask:
     """1 on thin diagonal lines, which depend only on the position on screen."""
-    width = round(ratio)
+    width = max(round(ratio), 1)
     diagonals = np.arange(area.top + area.left, area.bottom + area.right - 1) // width % HATCH_SPACING == 0
     return np.lib.stride_tricks.sliding_window_view(diagonals.view(np.uint8), area.shape[1])
 

@@ -56,4 +56,7 @@ def adjusted(pixels: Image, brightness: float, contrast: float) -> Image:
 
 
 def sample(array: NDArray, rows: Ints, columns: Ints) -> NDArray:
-    return array[rows, columns[0] : columns[-1] + 1].take(columns - columns[0], axis=1)
+    lines = array[rows, columns[0] : columns[-1] + 1]
+    if lines.ndim == 2 and lines.min() == lines.max():  # far quicker, and usual for strokes
+        return np.full((len(rows), len(columns)), lines[0, 0])
+    return lines.take(columns - columns[0], axis=1)

@@ -1,7 +1,7 @@
 """Where the photo lies on screen."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from scenebrush.arrays import Box, Ints
 MAX_SCALE = 64.0
 MAX_FIT_SCALE = 8.0
 MARGIN = 12
+DRAFT_PIXELS = 900_000
 
 
 @dataclass
@@ -56,6 +57,12 @@ class Viewport:
             self._centre((box.left + box.right) / 2, (box.top + box.bottom) / 2)
             self.fitted = False
 
+    def coarser(self, step: int) -> "Viewport":
+        """The same view on a screen whose pixels are `step` times as wide."""
+        width, height = (math.ceil(side / step) for side in (self.width, self.height))
+        scale, left, top = (value / step for value in (self.scale, self.left, self.top))
+        return replace(self, width=width, height=height, scale=scale, left=left, top=top)
+
     def to_photo(self, x: float, y: float) -> tuple[float, float]:
         return (x - self.left) / self.scale, (y - self.top) / self.scale
 
@@ -78,6 +85,11 @@ class Viewport:
         (left, top), (right, bottom) = self.to_photo(0, 0), self.to_photo(self.width, self.height)
         box = Box(math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom))
         return box.clipped(Box.whole(self.shape))
+
+    @property
+    def draft_step(self) -> int:
+        """How much more coarsely a large screen is drawn while its picture keeps changing."""
+        return max(round(math.sqrt(self.width * self.height / DRAFT_PIXELS)), 1)
 
     @property
     def fit_scale(self) -> float:

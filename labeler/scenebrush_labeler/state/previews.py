@@ -63,6 +63,7 @@ class Previews(QObject):
         self._subject: Subject | None = None
         self._changes = 0
         self._scale, self._fit_scale, self._visible = 1.0, 1.0, Box(0, 0, 0, 0)
+        self._draft_step, self._dragged = 1, False
         self._shows_area = False
         self._erasures: tuple[Edit, ...] = ()
         self._asked: dict[str, tuple[Any, ...]] = {}
@@ -87,8 +88,14 @@ class Previews(QObject):
         """Whether the user is kept waiting."""
         return self.busy and not self._patience.isActive()
 
-    def look_at(self, visible: Box, scale: float, fit_scale: float) -> None:
+    @property
+    def drafting(self) -> bool:
+        """Whether changes come in quick succession, so that a large screen gets coarser previews."""
+        return self._dragged and self._sliding.isActive()
+
+    def look_at(self, visible: Box, scale: float, fit_scale: float, draft_step: int) -> None:
         self._visible, self._scale, self._fit_scale = visible, scale, fit_scale
+        self._draft_step = draft_step
         self._moving.start()
 
     def show_area(self, shown: bool) -> None:
@@ -122,6 +129,7 @@ class Previews(QObject):
         if erasures != self._erasures:
             self._erasures = erasures
             self._cancel()
+        self._dragged = self._sliding.isActive()
         self._sliding.start()
         self._next()
 
@@ -130,7 +138,10 @@ class Previews(QObject):
         editing, whole = self._session.editing, scaled(Box.whole(photo.shape), self._fit_scale)
         recipe, subject = editing.recipe, self._subject
         zoomed = self._scale > 1.05 * self._fit_scale and whole.size != photo.shape
-        view = scaled(self._visible.clipped(whole.box), self._scale) if zoomed else whole
+        box, scale = (
+            (self._visible.clipped(whole.box), self._scale) if zoomed else (whole.box, self._fit_scale)
+        )
+        view = scaled(box, scale / self._draft_step if self.drafting else scale)
         steady = not (zoomed and self._moving.isActive()) and all(view.box.shape)
         shows_area = self._shows_area and editing.selected
         if shows_area and steady:
@@ -140,7 +151,7 @@ class Previews(QObject):
         elif steady:
             yield DETAIL, (Darkroom.preview, subject, recipe, view)
         if not (zoomed and steady and self._sliding.isActive()):
-            yield WHOLE, (Darkroom.preview, subject, recipe, whole)
+            yield WHOLE, (Darkroom.preview, subject, recipe, whole if zoomed else view)
         if self._erasures:
             yield LABELS, (Darkroom.labels_after, subject, Recipe(edits=self._erasures), whole)
         else:
