@@ -1,5 +1,7 @@
 """A large screen is drawn coarsely and in pieces, and must end up as if it were drawn in one go."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, QRect
@@ -57,7 +59,9 @@ def test_a_draft_shows_the_same_view(large):
     large.canvas.pan(QPointF(40, 25))
     draft = pixels(large.canvas.grab())
     assert np.array_equal(draft[:300:3], draft[2:300:3])  # a notice lies further down
-    assert 0 < np.abs(draft - at_rest(large)).mean() < 2
+    sharp, shifts = at_rest(large), list(product((-3, 0, 3), repeat=2))
+    errors = {shift: np.square(np.roll(draft, shift, (0, 1)) - sharp)[9:500, 9:-9].mean() for shift in shifts}
+    assert min(errors, key=errors.get) == (0, 0)
 
 
 def test_strips_leave_no_seam(large, monkeypatch):

@@ -138,9 +138,8 @@ class Previews(QObject):
         editing, whole = self._session.editing, scaled(Box.whole(photo.shape), self._fit_scale)
         recipe, subject = editing.recipe, self._subject
         zoomed = self._scale > 1.05 * self._fit_scale and whole.size != photo.shape
-        box, scale = (
-            (self._visible.clipped(whole.box), self._scale) if zoomed else (whole.box, self._fit_scale)
-        )
+        box = self._visible.clipped(whole.box) if zoomed else whole.box
+        scale = self._scale if zoomed else self._fit_scale
         view = scaled(box, scale / self._draft_step if self.drafting else scale)
         steady = not (zoomed and self._moving.isActive()) and all(view.box.shape)
         shows_area = self._shows_area and editing.selected
