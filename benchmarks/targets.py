@@ -1,4 +1,4 @@
-"""Every target beside its baseline. It runs the other benchmarks, in about 40 minutes, and sums them up.
+"""Every target beside its baseline. It runs the other benchmarks, in 40 to 65 minutes, and sums them up.
 
     xvfb-run -s "-screen 0 1366x768x24" python benchmarks/targets.py --data DATA --results FOLDER
 
