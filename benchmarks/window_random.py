@@ -238,7 +238,7 @@ class RandomUser(Driver):
         session = self.session
         self.wait(lambda: session.library.loading or session.corrector.busy or session.previews.busy)
         if photo := session.photo:
-            if photo.history.pending:
+            if photo.history.pending and not session.corrector.busy:  # a new model may just have come
                 raise AssertionError("A correction was left waiting.")
             require_truth_shown(photo)
 
