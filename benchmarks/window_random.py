@@ -236,9 +236,15 @@ class RandomUser(Driver):
     def catch_up(self) -> None:
         """Let the corrections and previews finish, though not the training."""
         session = self.session
-        self.wait(lambda: session.library.loading or session.corrector.busy or session.previews.busy)
+
+        def busy() -> bool:
+            return session.library.loading or session.corrector.busy or session.previews.busy
+
+        self.wait(busy)
+        while busy():  # the last events of a wait may bring a new model
+            self.wait(busy)
         if photo := session.photo:
-            if photo.history.pending and not session.corrector.busy:  # a new model may just have come
+            if photo.history.pending:
                 raise AssertionError("A correction was left waiting.")
             require_truth_shown(photo)
 
