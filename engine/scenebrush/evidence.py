@@ -7,7 +7,8 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Mask, blank_mask, put
 
-_MOST_IN_STROKES = 0.25  # as a share of the photo
+FREE, HELD, OUTLINED = UNLABELLED, 0, 1
+"""A new model may change a free pixel's label. The user has selected the others. An outline may not grow."""
 
 
 class Click(NamedTuple):
@@ -21,6 +22,10 @@ class Click(NamedTuple):
     def allows(self, label: int) -> bool:
         return bool(label == self.label) != self.rejected
 
+    def lies_in(self, where: Flags, box: Box) -> bool:
+        """On a true pixel of `where`, which covers `box`."""
+        return box.holds(self.x, self.y) and bool(where[self.y - box.top, self.x - box.left])
+
 
 @dataclass
 class Evidence:
@@ -32,17 +37,23 @@ class Evidence:
     base: Mask
     strokes: Mask
     clicks: list[Click] = field(default_factory=list)
+    held: Mask = field(default_factory=lambda: blank_mask((0, 0)))
+    """`FREE`, `HELD` or `OUTLINED` for each pixel. A stroke that is held is exact, and never spreads."""
+    finished: bool = False
+    """Whether the base's gaps are deliberate. Nothing is then predicted, and corrections change the base."""
+
+    def __post_init__(self) -> None:
+        if not self.held.size:
+            self.held = blank_mask(np.shape(self.base))
 
     @classmethod
     def empty(cls, shape: tuple[int, ...]) -> Self:
         return cls(blank_mask(shape), blank_mask(shape))
 
     def copy(self) -> "Evidence":
-        return Evidence(self.base.copy(), self.strokes.copy(), list(self.clicks))
-
-    def has_finished_base(self) -> bool:
-        """Whether the base labels so much that its gaps are void on purpose, and not yet to be painted."""
-        return bool(np.mean(self.base[::8, ::8] != UNLABELLED) > _MOST_IN_STROKES)
+        return Evidence(
+            self.base.copy(), self.strokes.copy(), list(self.clicks), self.held.copy(), self.finished
+        )
 
     def add_click(self, click: Click) -> None:
         """Rejections of one pixel add up; any other click replaces what was said there."""
@@ -54,16 +65,18 @@ class Evidence:
         self.clicks.append(click)
         self.strokes[click.y, click.x] = UNLABELLED
 
-    def add_strokes(self, patch: Mask, box: Box) -> None:
+    def add_strokes(self, patch: Mask, box: Box, exact: bool = False) -> None:
         """Paint `patch`, which covers `box` and is 255 where the brush did not pass."""
         painted = patch != UNLABELLED
         put(self.strokes[box.slices], patch, painted)
+        put(self.held[box.slices], HELD if exact else FREE, painted)
         self._drop_clicks(painted, box)
 
     def erase(self, where: Flags, box: Box) -> None:
         """Remove every layer's labels from the true pixels of `where`, which covers `box`."""
         put(self.strokes[box.slices], UNLABELLED, where)
         put(self.base[box.slices], UNLABELLED, where)
+        put(self.held[box.slices], FREE, where)
         self._drop_clicks(where, box)
 
     def truth(self) -> Mask:
@@ -77,8 +90,4 @@ class Evidence:
         return truth
 
     def _drop_clicks(self, where: Flags, box: Box) -> None:
-        self.clicks = [
-            click
-            for click in self.clicks
-            if not (box.holds(click.x, click.y) and where[click.y - box.top, click.x - box.left])
-        ]
+        self.clicks = [click for click in self.clicks if not click.lies_in(where, box)]

@@ -4,16 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask, blank_mask, checked_image
+from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask, blank_mask, checked_image, put
 from scenebrush.boosting.losses import softmax
 from scenebrush.datasets import ClassList
-from scenebrush.evidence import Click, Evidence
+from scenebrush.evidence import FREE, HELD, Click, Evidence
 from scenebrush.interaction import checks
 from scenebrush.interaction.boxed import object_in
 from scenebrush.interaction.correction import Correction, Layers
 from scenebrush.interaction.corrector import Corrector
 from scenebrush.interaction.fill import can_fill, filled
 from scenebrush.interaction.flood import departures, run_starts
+from scenebrush.interaction.holding import keep_held, release
 from scenebrush.interaction.likeness import Likeness
 from scenebrush.interaction.next_best import next_best
 from scenebrush.interaction.opinion import Opinion
@@ -55,7 +56,10 @@ def segment(
     segmentation.use_selector(selector)
     evidence = segmentation.evidence if evidence is None else evidence
     segmentation.restore(evidence, segmentation.labels if labels is None else labels)
-    if labels is None:
+    if labels is None:  # The regions that clicks had selected are found again.
+        held, strokes = segmentation.evidence.held, segmentation.evidence.strokes
+        put(held, FREE, strokes == UNLABELLED)
+        put(segmentation.labels, strokes, held != FREE)
         segmentation.set_model(model)
     return segmentation
 
@@ -79,7 +83,7 @@ class Segmentation:
         """A class id for each pixel; 255 where nothing is known."""
         self.evidence = Evidence.empty(image.shape)
         self._photo = Box.whole(image.shape)
-        self._corrector, self._clicked = Corrector(image), blank_mask(image.shape)
+        self._corrector = Corrector(image)
         self._carried, self._wait = carried, wait
         self._selector: Selector | None = None
         self._opinion = Opinion.of(image, model, classes, carried)
@@ -100,7 +104,8 @@ class Segmentation:
     def select_box(self, box: Box, label: int | str, view: Box | None = None) -> Box:
         """Say that the object that fills `box` is class `label`.
 
-        It is recorded as a click deep inside the region found, unless that leaves nothing to change.
+        It is recorded as a click deep inside the region found. If the object has that class already, the
+        label's spill round it is cleared.
         """
         box, label, view = checks.overlap(box, self._photo), self.classes.id_of(label), checks.view(view)
         proposal = self._selector.for_box(box) if self._selector and self.selector_ready else None
@@ -113,11 +118,9 @@ class Segmentation:
         """Add strokes: class ids, and 255 elsewhere. `mask` covers `box`, or else the whole photo."""
         box, view = checks.box(box, self._photo), checks.view(view)
         mask = checks.mask(mask, box.shape, self.classes)
-        if not self._opinion:
-            self._recall_clicks()
         self.evidence.add_strokes(mask, box)
-        overall = view in (None, self._photo) and not self.evidence.has_finished_base()
-        if not self._opinion and overall and can_fill(self.evidence):
+        overall = not self._opinion and view in (None, self._photo) and self.evidence.base.min() == UNLABELLED
+        if overall and can_fill(self.evidence):
             self._infer()
             return self._photo
         return self._spread_strokes(mask, box, view, box)
@@ -126,12 +129,33 @@ class Segmentation:
         """Take back all that was said of the true pixels of `where`, and what had spread from it."""
         box = checks.box(box, self._photo)
         where = checks.flags(where, box.shape)
-        self.evidence.erase(where, box)
-        fresh = self._prediction()
-        seeds = run_starts(where & (fresh[box.slices] != self.labels[box.slices]), box, self.labels)
-        changed, spread = departures(self.labels, fresh, seeds)
-        np.copyto(self.labels[changed.slices], fresh[changed.slices], where=spread)
-        return self._enforce(box.joined(changed) if spread.size else box)
+        evidence = self.evidence
+        spreading = where & (evidence.strokes[box.slices] != UNLABELLED) & (evidence.held[box.slices] == FREE)
+        erased = [click for click in evidence.clicks if click.lies_in(where, box)]
+        held = evidence.held[box.slices].copy()
+        evidence.erase(where, box)
+        fresh, evidence.held[box.slices] = (
+            self._prediction(),
+            held,
+        )  # A click's region is found through these.
+        changed = box.joined(release(erased, self.labels, fresh, evidence) or box)
+        put(evidence.held[box.slices], FREE, where)
+        reached, spread = departures(self.labels, fresh, run_starts(spreading, box, self.labels))
+        put(
+            self.labels[reached.slices],
+            fresh[reached.slices],
+            spread & (evidence.held[reached.slices] == FREE),
+        )
+        put(self.labels[box.slices], fresh[box.slices], where)
+        return self._enforce(changed.joined(reached) if spread.size else changed)
+
+    def remove_click(self, x: int, y: int) -> Box:
+        """Forget the clicks on pixel (x, y), and what they selected outside the base."""
+        x, y = checks.point(x, y, self._photo)
+        removed = [click for click in self.evidence.clicks if click[:2] == (x, y)]
+        self.evidence.clicks = [click for click in self.evidence.clicks if click not in removed]
+        pixel = Box(x, y, x + 1, y + 1)
+        return self._enforce(release(removed, self.labels, self._prediction(), self.evidence) or pixel)
 
     def restore(self, evidence: Evidence, labels: Mask) -> None:
         """Go back to an earlier state, exactly and with no inference. Both are copied."""
@@ -142,14 +166,14 @@ class Segmentation:
         for click in evidence.clicks:
             checks.point(click.x, click.y, self._photo)
             self.classes.id_of(click.label)
-        self.evidence = Evidence(base, strokes, evidence.clicks).copy()
+        held = checks.layer(evidence.held, shape)
+        self.evidence = Evidence(base, strokes, evidence.clicks, held, evidence.finished).copy()
         self.labels[:] = labels
 
     def set_model(self, model: Model | None, classes: ClassList | Iterable[str] | None = None) -> None:
         """Predict again, with another model or with classes added at the end. Corrected regions stay."""
         classes = checks.classes(self.classes if classes is None else classes, model)
         checks.mask(self.labels, self._photo.shape, classes)
-        self._recall_clicks()
         if model is not self.model or classes != self.classes:
             self.model, self.classes = model, classes
             self._opinion = Opinion.of(self.image, model, classes, self._carried)
@@ -170,20 +194,16 @@ class Segmentation:
 
     @property
     def probabilities(self) -> Floats:
-        """(h, w, classes) on a coarse grid: the model's, made certain where the user's labels are."""
-        if self._opinion:
-            scores = self._opinion.scores.copy()
-        else:
-            scores = np.zeros((*size_within(_COARSE_PIXELS, self.image.shape), len(self.classes)), np.float32)
-        truth = resize_strokes(self.evidence.truth(), size_of(scores))
-        known = truth != UNLABELLED
-        scores[known] = np.where(truth[known, None] == np.arange(len(self.classes)), 0, -np.inf)
-        return softmax(scores) if self.classes else scores
+        """(h, w, classes) on a coarse grid: the model's, made certain where the user's labels are.
+
+        What they leave to 1 is the probability of "none of these".
+        """
+        return self._probabilities()[..., : len(self.classes)]
 
     @property
     def entropy(self) -> Floats:
         """Of `probabilities`, (h, w), from 0 to 1."""
-        return entropy_of(self.probabilities)
+        return entropy_of(self._probabilities())
 
     def most_uncertain(self) -> Box | None:
         """The region most worth a click or a stroke, or None if all is certain."""
@@ -197,9 +217,19 @@ class Segmentation:
         found = most_uncertain_region(entropy)
         return found and found.scaled((rows, columns), (height, width))
 
+    def _probabilities(self) -> Floats:
+        if self._opinion:
+            scores = self._opinion.scores.copy()
+        else:
+            scores = np.zeros((*size_within(_COARSE_PIXELS, self.image.shape), len(self.classes)), np.float32)
+        truth = resize_strokes(self.evidence.truth(), size_of(scores))
+        known = truth != UNLABELLED
+        scores[known] = np.where(truth[known, None] == np.arange(scores.shape[2]), 0, -np.inf)
+        return softmax(scores) if self.classes else scores
+
     def _prediction(self) -> Mask:
         """The labels before any correction has spread. Not to be changed."""
-        if self._opinion:
+        if self._opinion and not self.evidence.finished:
             return self._opinion.labels
         if can_fill(self.evidence):
             return filled(self.image, self.evidence, None if self._lacks_features() else self._likeness)
@@ -212,43 +242,31 @@ class Segmentation:
         return not self._likeness.is_prepared()
 
     def _infer(self) -> None:
-        """Predict afresh, but keep what clicks spread to, and what spread from strokes that it gets wrong."""
-        fresh, old = self._prediction().copy(), self.labels
-        if box := labelled_box(self.evidence.strokes):
-            strokes = self.evidence.strokes[box.slices]
+        """Predict afresh, but keep what is held, and what spread from strokes that it gets wrong."""
+        fresh, old, evidence = self._prediction().copy(), self.labels, self.evidence
+        if box := labelled_box(evidence.strokes):
+            strokes = evidence.strokes[box.slices]
             wrong = (strokes != UNLABELLED) & (strokes != fresh[box.slices]) & (strokes == old[box.slices])
+            wrong &= evidence.held[box.slices] == FREE
             box, spread = departures(old, fresh, run_starts(wrong, box, old))
             np.copyto(fresh[box.slices], old[box.slices], where=spread)
-        if self.evidence.clicks and (box := labelled_box(self._clicked)):
-            clicked = self._clicked[box.slices]
-            np.copyto(
-                fresh[box.slices], clicked, where=(clicked == old[box.slices]) & (clicked != UNLABELLED)
-            )
+        keep_held(fresh, old, evidence)
         self.labels[:] = fresh
         self._enforce(self._photo)
 
-    def _recall_clicks(self) -> None:
-        """Restored clicks come without their regions: take what differs from the prediction round them."""
-        places = [(click.y, click.x) for click in self.evidence.clicks]
-        if places := [at for at in places if self._clicked[at] != self.labels[at] != UNLABELLED]:
-            box, spread = departures(self.labels, self._prediction(), np.array(places, np.intp), bridged=True)
-            np.copyto(self._clicked[box.slices], self.labels[box.slices], where=spread)
-            for at in places:
-                self._clicked[at] = self.labels[at]
-
     def _add(self, click: Click, view: Box | None, proposal: Proposal | None = None) -> Box:
-        if (proposal or self.selector_ready) and not self._lacks_features():
-            self._recall_clicks()  # these reach far, and must spare what earlier clicks took
-        self.evidence.add_click(click)
-        if not click.allows(present := self.labels[at := (click.y, click.x)]):
-            return self._settle(click, view, through_base=True, proposal=proposal)
-        self._clicked[at] = present
-        if self.evidence.base[at] != UNLABELLED:  # a stroke that the click replaced may have hidden it
-            self.evidence.base[at] = present
+        evidence, at = self.evidence, (click.y, click.x)
+        on_paint = bool(evidence.strokes[at] != UNLABELLED and evidence.held[at] != FREE)
+        evidence.add_click(click)
+        if proposal or not click.allows(self.labels[at]):
+            return self._settle(click, view, True, on_paint, proposal)
+        evidence.held[at] = HELD if evidence.held[at] == FREE else evidence.held[at]
+        if evidence.base[at] != UNLABELLED:  # a stroke that the click replaced may have hidden it
+            evidence.base[at] = self.labels[at]
         return _pixel_of(click)
 
     def _enforce(self, changed: Box) -> Box:
-        """Make the labels agree with all the evidence, and let what they were against spread.
+        """Apply every stroke and click again. Where one contradicts the labels, grow it into its region.
 
         Returns `changed`, grown to hold what that changes."""
         base, strokes = self.evidence.base, self.evidence.strokes
@@ -262,7 +280,6 @@ class Segmentation:
         for click in self.evidence.clicks:
             if not click.allows(self.labels[click.y, click.x]):
                 changed = changed.joined(self._settle(click, None, through_base=False))
-            self._clicked[click.y, click.x] = self.labels[click.y, click.x]
         return changed
 
     def _spread_strokes(self, strokes: Mask, box: Box, view: Box | None, changed: Box) -> Box:
@@ -275,7 +292,12 @@ class Segmentation:
         return changed
 
     def _settle(
-        self, click: Click, view: Box | None, through_base: bool, proposal: Proposal | None = None
+        self,
+        click: Click,
+        view: Box | None,
+        through_base: bool,
+        through_paint: bool = False,
+        proposal: Proposal | None = None,
     ) -> Box:
         """Make a click hold that does not yet."""
         opinion = None if self._lacks_features() else self._opinion
@@ -291,8 +313,10 @@ class Segmentation:
             view,
             clicked=True,
             through_base=through_base,
+            through_paint=through_paint,
             only=only,
             proposal=proposal,
+            boxed=proposal is not None,
         )
         if not proposal and self._selector and self.selector_ready:
             modelled = opinion is not None and opinion.knows(label)
@@ -301,7 +325,7 @@ class Segmentation:
 
     def _correct(self, correction: Correction) -> Box:
         advice = (None, None) if self._lacks_features() else (self._opinion, self._likeness)
-        layers = Layers(self.image, self.labels, self.evidence, self._clicked)
+        layers = Layers(self.image, self.labels, self.evidence)
         with single_blas():
             return self._corrector.apply(correction, layers, *advice)
 

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Mask, put
-from scenebrush.evidence import Click
+from scenebrush.evidence import FREE, Click
 from scenebrush.projects import IGNORED, LAYERS, Review, Work
 from scenebrush_labeler.footprint import Footprint
 
@@ -53,6 +53,15 @@ class Predict(LabelEdit):
     """Infer the whole prediction again with the newest model. It never changes the truth."""
 
 
+class Reopen(LabelEdit):
+    """Let the model fill the gaps of a finished photo."""
+
+    spreads = False
+
+    def apply(self, work: Work) -> None:
+        work.evidence.finished, work.absent, work.review = False, frozenset(), Review.IN_PROGRESS
+
+
 @dataclass(frozen=True)
 class PixelEdit(LabelEdit):
     writes = LAYERS
@@ -89,6 +98,9 @@ class Enclose(LabelEdit):
     label: int
     view: Box | None = None
     kept: frozenset[int] = frozenset()
+
+    def apply(self, work: Work) -> None:
+        work.review = Review.IN_PROGRESS
 
     def infer(self, segmentation: Segmentation) -> Box:
         return segmentation.select_box(self.box, self.label, self.view)
@@ -129,9 +141,7 @@ class Reject(PixelEdit):
 
 @dataclass(frozen=True)
 class Unclick(PixelEdit):
-    """Forget the clicks on a pixel, without changing what they spread to."""
-
-    spreads = False
+    """Forget the clicks on a pixel, and let go of what they selected."""
 
     def apply(self, work: Work) -> None:
         clicks = work.evidence.clicks
@@ -139,6 +149,9 @@ class Unclick(PixelEdit):
         if work.evidence.base[self.y, self.x] != UNLABELLED:
             work.labels[self.y, self.x] = work.evidence.base[self.y, self.x]
         work.review = Review.IN_PROGRESS
+
+    def infer(self, segmentation: Segmentation) -> Box:
+        return segmentation.remove_click(self.x, self.y)
 
 
 @dataclass(frozen=True)
@@ -161,7 +174,9 @@ class AreaEdit(LabelEdit):
 
 @dataclass(frozen=True)
 class Paint(AreaEdit):
-    writes = ("strokes", "labels", "ignored")
+    """A stroke that spreads through the prediction."""
+
+    writes = ("strokes", "labels", "held", "ignored")
 
     label: int
     view: Box | None = None
@@ -171,7 +186,7 @@ class Paint(AreaEdit):
         return segmentation.paint(self._patch(self.footprint.unpacked()), self.footprint.box, self.view)
 
     def _apply_within(self, work: Work, where: Flags, box: Box) -> None:
-        work.evidence.add_strokes(self._patch(where), box)
+        work.evidence.add_strokes(self._patch(where), box, exact=not self.spreads)
         put(work.labels[box.slices], self.label, where)
         put(work.ignored[box.slices], UNLABELLED, where)
 
@@ -180,7 +195,7 @@ class Paint(AreaEdit):
 
 
 class Cover(Paint):
-    """Paint whose outline is meant exactly, such as a polygon."""
+    """Paint that changes only the pixels under it: the brush, a polygon or a fill."""
 
     spreads = False
 
@@ -203,7 +218,7 @@ class Erase(AreaEdit):
 class Ignore(AreaEdit):
     """Keep pixels out of the truth, even when the photo is accepted."""
 
-    writes = ("base", "strokes", "ignored")
+    writes = ("base", "strokes", "held", "ignored")
     spreads = False
 
     def _apply_within(self, work: Work, where: Flags, box: Box) -> None:
@@ -228,26 +243,58 @@ class Adopt(LabelEdit):
         work.adopt(self.mask)
 
 
-@dataclass(frozen=True)
-class Accept(LabelEdit):
-    """Make the labels on screen the base."""
+@dataclass(frozen=True, eq=False)
+class Restore(LabelEdit):
+    """Put back work that was set aside."""
 
-    writes = ("base",)
+    writes = LAYERS
     spreads = False
     teaches = True
 
-    unseen: frozenset[int] = frozenset()
-    """The classes whose predictions are hidden, and so are not accepted."""
+    work: Work
 
     def boxes(self, work: Work) -> list[Box]:
         return [Box.whole(work.shape)]
 
     def apply(self, work: Work) -> None:
-        base, labels = work.evidence.base, work.labels
+        for name, layer in work.layers.items():
+            layer[:] = self.work.layers[name]
+        work.evidence.clicks, work.evidence.finished = (
+            list(self.work.evidence.clicks),
+            self.work.evidence.finished,
+        )
+        work.absent, work.recipe, work.review = self.work.absent, self.work.recipe, Review.IN_PROGRESS
+
+
+@dataclass(frozen=True)
+class Accept(LabelEdit):
+    """Make the labels on screen the base, and finish the photo. The void of a brought mask stays ignored."""
+
+    spreads = False
+    teaches = True
+
+    absent: frozenset[int]
+    """The classes that the user has looked for, so that the gaps are none of these."""
+    unseen: frozenset[int] = frozenset()
+    """The classes whose predictions are hidden, and so are not accepted."""
+
+    @property
+    def writes(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("base", "labels") if self.unseen else ("base",)
+
+    def boxes(self, work: Work) -> list[Box]:
+        return [Box.whole(work.shape)]
+
+    def apply(self, work: Work) -> None:
+        evidence, labels = work.evidence, work.labels
         if self.unseen:
-            labels = np.where(among(labels, self.unseen), work.evidence.truth(), labels)
-        np.maximum(np.invert(work.ignored, out=base), labels, out=base)  # an ignored 0 inverts to 255
-        work.review = Review.DONE
+            put(labels, evidence.truth(), among(labels, self.unseen) & (evidence.held == FREE))
+        np.maximum(
+            np.invert(work.ignored, out=evidence.base), labels, out=evidence.base
+        )  # an ignored 0 inverts to 255
+        if work.absent or not evidence.finished:
+            work.absent |= self.absent
+        evidence.finished, work.review = True, Review.DONE
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,10 @@ def results_folder(source: Path) -> Path:
     return platformdirs.user_pictures_path() if hidden else source.parent
 
 
+def preferences_file() -> Path:
+    return data_folder() / "window.ini"
+
+
 def videos_folder() -> Path:
     """Holds a folder of frames for each video that has been opened."""
     return data_folder() / "videos"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QSplitter, QWidget
 
 from scenebrush.errors import ScenebrushError
 from scenebrush.pretrained.networks import use_folder
@@ -35,6 +35,7 @@ from scenebrush_labeler.panels.toolbar import EDITING, LABELLING, ToolBar
 from scenebrush_labeler.responsiveness import favour_the_event_loop
 from scenebrush_labeler.state.advisor import Advisor
 from scenebrush_labeler.state.background import ignore
+from scenebrush_labeler.state.folder_changes import FolderChanges
 from scenebrush_labeler.state.library import read_project
 from scenebrush_labeler.state.preferences import Preferences
 from scenebrush_labeler.state.search import Search
@@ -78,6 +79,7 @@ class MainWindow(QMainWindow):
         self.commands = commands = Commands(self, action_table(self), self.preferences)
         commands.draw_icons()
         self.notice, self.hint = Notice(self.canvas), Notice(self.canvas, at_foot=True)
+        self._folder_changes = FolderChanges(session, self.notice.tell)
         self.busy = BusyDialog(self, session.chore)
         self.status = StatusLine(session, self.toolbox)
         self.photos_panel = PhotosPanel(session, self.advisor, commands)
@@ -105,7 +107,7 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, partial(videos.open_video, self, path))  # after a drop, or the launch
         elif self._finish():
             self.session.library.loader.run(
-                partial(read_project, path), partial(self._take, then), partial(self._refuse, path)
+                partial(read_project, path), partial(self._take, path, then), partial(self._refuse, path)
             )
 
     def open_samples(self) -> None:
@@ -193,6 +195,7 @@ class MainWindow(QMainWindow):
         session.editing.mode_changed.connect(self._show_mode)
         session.pretrained.switched.connect(lambda on: self.preferences.setValue("pretrained", "on" * on))
         session.notice.connect(self.notice.tell)
+        session.watcher.folder_changed.connect(self._open_again)
         library.selected.connect(self._show_selection)
         library.edited.connect(self.hint.hide)
         for signal in (
@@ -215,19 +218,34 @@ class MainWindow(QMainWindow):
         ):
             signal.connect(self._refresh_commands)
 
-    def _take(self, then: Callable[[], object] | None, project: Project) -> None:
+    def _take(self, path: Path, then: Callable[[], object] | None, project: Project) -> None:
         if not self._finish():
             return
         if self.session.project and self.session.project.store == project.store and project.is_outdated:
-            self.open(project.source, then)  # this window has saved since it was read
+            self.open(path, then)  # this window has saved since it was read
             return
-        self.session.open(project, Path(self.preferences.text("photo")))
+        self.session.open(project, path.resolve() if path.is_file() else Path(self.preferences.text("photo")))
         if project is self.session.project:
             self.preferences.add_recent(project.source)
             if then:
                 then()
             elif not project.has_store:
                 self._offer_import(project.source, project)
+
+    def _open_again(self) -> None:
+        """For when another program has changed the folder. It waits until the user is between two actions."""
+        session, tool = self.session, self.toolbox.tool
+        is_busy = (
+            QApplication.activeModalWidget()
+            or QApplication.activePopupWidget()
+            or QApplication.mouseButtons()
+        )
+        if is_busy or tool.stroke or tool.corners or session.chore.running or session.library.loader.jobs:
+            session.watcher.ask_again()
+        elif session.project:
+            self.open(
+                session.project.source, partial(session.remark.emit, "Another program changed the folder.")
+            )
 
     def _refuse(self, path: Path, error: Exception) -> None:
         self.notice.tell(str(error))

@@ -41,7 +41,7 @@ def test_an_images_folder_holds_the_photos(root, monkeypatch):
     add(root, "images/sub/a.jpg", "cover.jpg")
     monkeypatch.chdir(root)
     dataset = Dataset.open(".")
-    assert dataset.photos == (Path("images/sub/a.jpg"),)
+    assert dataset.photos == (Path("images/sub/a.jpg"), Path("cover.jpg"))
     assert dataset.mask_path(dataset.photos[0]) == Path("masks/sub/a.png")
     assert dataset.mask_path(root / "images/sub/a.jpg") == Path("masks/sub/a.png")
 

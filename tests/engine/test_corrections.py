@@ -12,8 +12,8 @@ from scipy import ndimage
 from scenebrush import Box, Evidence, read_image, segment
 from scenebrush.arrays import blank_mask
 from scenebrush.crf.borders import enlarge_labels
-from scenebrush.evidence import Click
-from scenebrush.interaction.correction import Correction, Layers, write
+from scenebrush.evidence import FREE, HELD, OUTLINED
+from scenebrush.interaction.correction import JUST_TAKEN, Correction, Layers, write
 from scenebrush.interaction.flood import departures
 from scenebrush.interaction.site import Site
 from scenebrush.scaling import labelled_box, resize_image, resize_mask
@@ -98,12 +98,14 @@ def test_the_box_of_a_click_is_tight(scene):
     assert segmentation.click(x, y, "moon") == Box.around(segmentation.labels != mask)
 
 
-@given(seeds, st.booleans(), st.booleans(), st.sampled_from([None, 0]))
-def test_writing_agrees_with_whole_array_rules(seed, clicked, through_base, only):
+@given(seeds, st.booleans(), st.booleans(), st.booleans(), st.booleans(), st.sampled_from([None, 0]))
+def test_writing_agrees_with_whole_array_rules(seed, clicked, through_base, through_paint, finished, only):
     rng, shape = np.random.default_rng(seed), (61, 83)
     image, labels = rng.integers(256, size=(*shape, 3), dtype=np.uint8), blots(rng, [0, 0, 1, 2, 255], shape)
-    base, strokes, earlier = (np.where(blots(rng, [0, 0, 1], shape, (9, 5)), labels, 255) for _ in range(3))
     labels[30, 40] = 0
+    base, strokes = (np.where(blots(rng, [0, 0, 1], shape, (9, 5)), labels, 255) for _ in range(2))
+    held = blots(rng, [FREE, FREE, HELD, OUTLINED], shape, (9, 5))
+    base[30, 40], strokes[30, 40], held[30, 40] = 0 if through_base else 255, 255, FREE
     site = Site(image, Box.whole(shape), 600)
     before, taking = site.labels(labels), blots(rng, [0, 1], site.size) > 0
     taking[[0, -1], [0, -1]] = taking[site.cell(40, 30)] = True
@@ -111,20 +113,30 @@ def test_writing_agrees_with_whole_array_rules(seed, clicked, through_base, only
     wanted = enlarge_labels(np.where(taking, np.uint8(1), before), image)
     near = resize_mask(ndimage.maximum_filter(taking.view(np.uint8), 5), shape) > 0
     gaining, mended = wanted == 1, (wanted == 1) & (labels == 0)
-    ousted = (labels == np.bincount(before[taking]).argmax()) & (wanted != 255) & (wanted != labels)
-    changing = near & (strokes == 255) & (ousted | (gaining if only is None else mended))
-    changing &= (mended | (earlier != labels) | (labels == 255)) & ((base == 255) | (mended & through_base))
+    replaced = np.bincount(before[taking & (before != 1)]).argmax()
+    ousted = (labels == replaced) & (wanted != 255) & (wanted != labels)
+    changing = near & (ousted | (gaining if only is None else mended))
+    changing &= (strokes == 255) | (mended & through_paint & (held != FREE))
+    changing &= (mended | (held == FREE) | (labels == 255)) & ((base == 255) | (mended & through_base))
     changing[30, 40], wanted[30, 40] = True, 1
-    changing[20, 20] &= wanted[20, 20] == labels[20, 20]
 
-    evidence = Evidence(base.copy(), strokes, [Click(20, 20, int(labels[20, 20]))])
-    layers = Layers(image, labels.copy(), evidence, earlier.copy())
-    correction = Correction(1, np.ones((1, 1), bool), Box(40, 30, 41, 31), None, clicked, through_base, only)
-    box = write(correction, site, before, taking, layers)
+    evidence = Evidence(base.copy(), strokes.copy(), [], held.copy(), finished)
+    layers = Layers(image, labels.copy(), evidence)
+    seed_box = np.ones((1, 1), bool), Box(40, 30, 41, 31)
+    box = write(
+        Correction(1, *seed_box, None, clicked, through_base, through_paint, only),
+        site,
+        before,
+        taking,
+        layers,
+    )
+    holding = np.where(wanted == 1, JUST_TAKEN, HELD) if clicked else FREE
     assert np.array_equal(layers.labels, np.where(changing, wanted, labels))
-    assert np.array_equal(evidence.base, np.where(changing & through_base & (base != 255), wanted, base))
-    assert np.array_equal(layers.clicked, np.where(changing & clicked, wanted, earlier))
-    assert box == Box.around(layers.labels != labels)
+    assert np.array_equal(evidence.strokes, np.where(changing & (strokes != 255), wanted, strokes))
+    assert np.array_equal(evidence.held, np.where(changing, holding, held))
+    assert box == Box.around(changing)
+    evidence.base[30, 40] = base[30, 40] = wanted[30, 40] = 1
+    assert np.array_equal(evidence.base, np.where(changing & (finished | (base != 255)), wanted, base))
 
 
 @given(seeds, st.integers(1, 9), st.integers(1, 9))
@@ -143,17 +155,15 @@ def test_enlarging_agrees_with_a_plain_vote(seed, rows, columns):
         assert votes[chosen] > 0.999 * votes.max()
 
 
-@given(seeds, st.integers(1, 12), st.integers(1, 12), st.integers(0, 3), st.booleans())
-def test_departures_agree_with_connected_components(seed, height, width, count, bridged):
+@given(seeds, st.integers(1, 12), st.integers(1, 12), st.integers(0, 3))
+def test_departures_agree_with_connected_components(seed, height, width, count):
     rng = np.random.default_rng(seed)
     labels, prediction = rng.choice(np.uint8([0, 1, 255]), (2, height, width))
     places, expected = rng.integers((height, width), size=(count, 2)), np.zeros(labels.shape, bool)
     for y, x in places:
-        parts, _ = ndimage.label(
-            (labels == labels[y, x]) & (bridged | (labels != prediction)), np.ones((3, 3))
-        )
+        parts, _ = ndimage.label((labels == labels[y, x]) & (labels != prediction), np.ones((3, 3)))
         expected |= (parts == parts[y, x]) & (parts > 0) & (labels != prediction)
-    box, flags = departures(labels, prediction, places, bridged)
+    box, flags = departures(labels, prediction, places)
     assert np.array_equal(flags, expected[box.slices]) and flags.sum() == expected.sum()
     assert labelled_box(labels) == Box.around(labels != 255)
 

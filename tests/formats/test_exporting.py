@@ -45,13 +45,13 @@ def test_pycocotools_decodes_our_coco(tmp_path, make_dataset, per_class, annotat
     coco = COCO(tmp_path / "annotations.json")
     decoded = np.full(MASK.shape, 255)
     for each in coco.anns.values():
-        decoded[coco.annToMask(each) > 0] = each["category_id"]
+        decoded[coco.annToMask(each) > 0] = each["category_id"] - 1
         assert each["iscrowd"] == 0
         assert each["area"] == coco_mask.area(each["segmentation"])
         assert each["bbox"] == coco_mask.toBbox(each["segmentation"]).tolist()
     assert np.array_equal(decoded, MASK)
     assert len(coco.anns) == annotations
-    assert {id_: each["name"] for id_, each in coco.cats.items()} == {0: "background", 1: "cat", 2: "dog"}
+    assert {id_: each["name"] for id_, each in coco.cats.items()} == {1: "background", 2: "cat", 3: "dog"}
     assert (tmp_path / "images" / coco.imgs[1]["file_name"]).is_file()
 
 
@@ -224,7 +224,7 @@ def test_pycocotools_decodes_real_masks(data, tmp_path):
     for photo, id_ in zip(dataset.photos, coco.imgs, strict=True):
         decoded = np.full((360, 480), 255)
         for each in coco.imgToAnns[id_]:
-            decoded[coco.annToMask(each) > 0] = each["category_id"]
+            decoded[coco.annToMask(each) > 0] = each["category_id"] - 1
         assert np.array_equal(decoded, dataset.read_mask(photo))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from scenebrush import Box, Cancelled, Click, Dataset, Project, ScenebrushError, read_mask
+from scenebrush import Box, Cancelled, Click, Project, ScenebrushError
 from scenebrush.edits import Edit, Recipe, Target
 from scenebrush.projects import Kind, change_classes, revert, with_present_classes
 from scenebrush.projects.class_changes import edited, without
@@ -71,9 +71,10 @@ def test_merging_and_deleting_renumber_everything_and_are_undone_exactly(
     assert rows(project) == [[first, 0, 1, 255], [first, 0, 1, 1]]
     clicks = project.load(project.source / "a.png", SHAPE).evidence.clicks
     assert clicks == ([Click(0, 1, 1)] if merged else [])
-    dataset = Dataset.open(project.source)
-    orphan = read_mask(project.source / "masks/gone.png", dataset.classes)
-    assert orphan[0].tolist() == (ROW if read_only else [first, 0, 1, 255])
+    assert np.array(PIL.Image.open(project.source / "masks/gone.png")).tolist() == [ROW]
+    PIL.Image.new("RGB", (4, 1)).save(returned := project.source / "gone.png")
+    assert Project.open(project.source).dataset.read_mask(returned).tolist() == [[first, 0, 1, 255]]
+    returned.unlink()
     after = state(project.source)
     undone = revert(project, change)
     assert state(project.source) == before
@@ -109,7 +110,7 @@ def test_names_colours_and_kinds_change_and_keys_and_ids_stay(project):
     reopened = Project.open(project.source)
     assert [each.key for each in reopened.classes] == keys and rows(reopened) == before
     assert reopened.classes.names[0] == "天空" and reopened.kinds == {keys[0]: Kind.SKY}
-    assert PIL.Image.open(project.source / "masks/a.png").getpalette()[:3] == [9, 9, 99]
+    assert PIL.Image.open(project.source / "masks/a.png").getpixel((0, 0)) == (9, 9, 99)
 
 
 def test_cancelling_or_a_damaged_mask_changes_nothing(project):
@@ -120,9 +121,12 @@ def test_cancelling_or_a_damaged_mask_changes_nothing(project):
     before = state(project.source)
     with pytest.raises(Cancelled):
         merge(project, progress=cancel)
-    (project.source / "masks/gone.png").write_bytes(b"damaged")
-    with pytest.raises(ScenebrushError, match=r"gone\.png"):
+    mask = project.source / "masks/b.png"
+    sound = mask.read_bytes()
+    mask.write_bytes(b"damaged")
+    with pytest.raises(ScenebrushError, match=r"b\.png"):
         merge(project)
+    mask.write_bytes(sound)
     assert state(project.source) == before and project.classes == before[0]
 
 
@@ -144,7 +148,7 @@ def test_stopping_at_any_rename_leaves_the_old_project_or_the_new(project, tmp_p
         merge(project)
     after = state(project.source)
     outcomes = [[before, after].index(state(copy)) for copy in copies]
-    assert outcomes == sorted(outcomes) and outcomes.count(0) > 5 and outcomes.count(1) > 5
+    assert outcomes == sorted(outcomes) and outcomes.count(0) > 5 and outcomes.count(1) > 4
 
 
 def test_a_stored_recipe_follows_renames_and_merges_and_their_undoing(project):

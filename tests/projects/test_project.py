@@ -8,10 +8,10 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from scenebrush import Box, Click, ScenebrushError
+from scenebrush import Box, ClassList, Click, ScenebrushError
 from scenebrush.datasets import Dataset
 from scenebrush.projects import Project, Review, fingerprint
-from scenebrush.projects.work import read_work
+from scenebrush.projects.work_file import read_work
 
 SHAPE = (20, 40)
 
@@ -158,12 +158,12 @@ def test_a_work_file_that_claims_too_much_is_refused(tmp_path, side, padding):
     with ZipFile(tmp_path / "a.work", "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("work.json", json.dumps(header) + " " * padding)
     with pytest.raises(ScenebrushError, match="damaged"):
-        read_work(tmp_path / "a.work", None, 2)
+        read_work(tmp_path / "a.work", None, ClassList.named("ab"))
 
 
 def test_a_newer_format_is_refused(folder):
     (folder / ".scenebrush").mkdir()
-    (folder / ".scenebrush/project.json").write_text(json.dumps({"format": 3, "classes": 5}))
+    (folder / ".scenebrush/project.json").write_text(json.dumps({"format": 4, "classes": 5}))
     with pytest.raises(ScenebrushError, match="newer Scenebrush"):
         Project.open(folder)
 
@@ -173,7 +173,7 @@ def test_work_that_no_longer_fits_the_photo_or_classes_is_refused(folder):
     with pytest.raises(ScenebrushError, match="40x20 pixels"):
         Project.open(folder).load(folder / "a.jpg", (40, 20))
     (folder / "classes.txt").write_text("only\n")
-    with pytest.raises(ScenebrushError, match="class id 1"):
+    with pytest.raises(ScenebrushError, match='class "ground", which is not in classes'):
         Project.open(folder).load(folder / "a.jpg", SHAPE)
 
 

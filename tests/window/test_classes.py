@@ -39,7 +39,7 @@ def test_merging_reaches_every_photo_and_plain_undo_takes_it_back(paused, folder
     user.key("y", CTRL)
     assert user.truth[10, 30] == 1
     user.quit()
-    assert not (folder / ".scenebrush/undo").exists()
+    assert len(list(folder.glob(".scenebrush/undo/*"))) == 1  # that of the merge, which can still be undone
 
 
 def test_a_deleted_class_comes_back_after_later_work(paused):

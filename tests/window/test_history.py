@@ -24,7 +24,7 @@ edits = st.one_of(
     st.builds(Cover, footprints, labels),
     st.builds(Erase, footprints),
     st.builds(Ignore, footprints),
-    st.just(Accept()),
+    st.just(Accept(frozenset({0, 1}))),
 )
 
 
@@ -86,9 +86,9 @@ def new_bench(tmp_path_factory, make_folder):
         max_size=14,
     )
 )
-@example([Assign(5, 8, 0), Accept(), Reject(5, 8), "settle"])
-@example([Assign(5, 8, 0), Accept(), Reject(5, 8), Reject(5, 8)])
-@example([Assign(5, 8, 0), "settle", Accept(), Assign(5, 8, 1), Reject(5, 8)])
+@example([Assign(5, 8, 0), Accept(frozenset({0, 1})), Reject(5, 8), "settle"])
+@example([Assign(5, 8, 0), Accept(frozenset({0, 1})), Reject(5, 8), Reject(5, 8)])
+@example([Assign(5, 8, 0), "settle", Accept(frozenset({0, 1})), Assign(5, 8, 1), Reject(5, 8)])
 def test_every_live_constraint_holds_and_reopening_gives_the_screen(new_bench, steps):
     bench = new_bench()
     work = bench.work
@@ -142,7 +142,7 @@ def test_history_is_capped_in_bytes(new_bench):
     bench = new_bench()
     bench.work.labels[:40] = 1
     for _ in range(5):
-        bench.do(Accept())
+        bench.do(Accept(frozenset({0, 1})))
     bench.history.trim(2.5 * 120 * 80)
     assert len(bench.history.done) == 2
     bench.photo.compress_history()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
@@ -17,16 +18,17 @@ from scenebrush.compose.interest import Subject, varied
 from scenebrush.compose.layout import Tile, arrange, overlap
 from scenebrush.compose.seams import Sheet, owners_of
 from scenebrush.datasets import Dataset, find_photos
-from scenebrush.datasets.folders import photos_folder
 from scenebrush.distances import depth_in
 from scenebrush.edits.fields import blurred, ramp
 from scenebrush.edits.kinds import Kinds
 from scenebrush.edits.labelling import Labeller, by_own_labels
+from scenebrush.edits.stored import with_stored_edits
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_photo, read_preview
 from scenebrush.inpainting import inpaint
 from scenebrush.progress import Progress, counted, silent
-from scenebrush.scaling import Size, resize_mask, size_of, size_with
+from scenebrush.projects.finding import ProjectFinder
+from scenebrush.scaling import Size, resize_image, resize_mask, size_of, size_with, size_within
 
 USUAL_COUNT, MAX_COUNT = 12, 60
 MAX_MEGAPIXELS = 50
@@ -47,25 +49,32 @@ def collage(
     seed: int = 0,
     kinds: Kinds | None = None,
     labeller: Labeller | None = None,
+    finder: ProjectFinder | None = None,
     progress: Progress = silent,
 ) -> Composite:
     """A collage of `size`, (height, width), from up to `count` of the photos, or of those in folders.
 
-    A photo has the labels of its dataset or project, or else of `model`, unless a `labeller` is given.
-    Another `seed` gives another arrangement.
+    A photo has the edits and labels of its project, or else the labels of `model`, unless a `labeller` is
+    given. Another `seed` gives another arrangement.
     """
     check_size("collage", size, MAX_MEGAPIXELS)
     if not 1 <= count <= MAX_COUNT or seed < 0:
         raise ScenebrushError(f"A collage shows 1 to {MAX_COUNT} photos, and its seed is not negative.")
     paths, rng = listed(photos), np.random.default_rng(seed)
     paths = [run[rng.integers(len(run))] for run in _runs(paths, _CANDIDATES * count)]
-    labeller = labeller or by_own_labels(model)
+    finder = finder or ProjectFinder()
+    labeller = labeller or by_own_labels(model, finder=finder)
     subjects, problems = [], []
     for path in counted(paths, "Looking at the photos", len(paths), progress):
         try:
             photo = read_photo(path)
             labelled = labeller(path, photo)
-            subjects.append(Subject.of(path, photo.image(), labelled._replace(kinds=kinds or labelled.kinds)))
+            labelled, picture = labelled._replace(kinds=kinds or labelled.kinds), None
+            if edited := with_stored_edits(finder, path, photo):
+                photo, labels = edited.photo, edited.relabel(labelled.labels, labelled.classes)
+                labelled = labelled._replace(labels=labels)
+                picture = resize_image(photo.image(), size_within(2 * size[0] * size[1], labels.shape))
+            subjects.append(replace(Subject.of(path, photo.image(), labelled), edited=picture))
         except ScenebrushError as error:
             problems.append(str(error))
     if not subjects:
@@ -89,7 +98,7 @@ def listed(photos: Photos) -> list[Path]:
     for path in map(Path, inputs):
         if not path.exists():
             raise ScenebrushError(f"There is no photo or folder {path}.")
-        paths += find_photos(photos_folder(path)) if path.is_dir() else [path]
+        paths += find_photos(path) if path.is_dir() else [path]
     if not paths:
         raise ScenebrushError("There are no photos to make a collage of.")
     return list({path.resolve(): path for path in paths}.values())
@@ -128,9 +137,11 @@ def _add(tile: Tile, tint: Floats, opacity: Floats, canvas: Floats, covered: Flo
     box = cells.grown(1).scaled(opacity.shape, size).clipped(tile.place.box(size))
     if not min(box.shape):
         return
-    image = read_preview(
-        tile.subject.path, ceil(max(tile.place.height * size[0], tile.place.width * size[1]))
-    )
+    long_side, image = ceil(max(tile.place.height * size[0], tile.place.width * size[1])), tile.subject.edited
+    if image is None:
+        image = read_preview(tile.subject.path, long_side)
+    else:
+        image = resize_image(image, size_within(2 * long_side**2, image.shape))
     colours = in_floats(tile.place.drawn(image, size, box)) + everywhere.drawn(tint, size, box)
     weight = cv2.max(everywhere.drawn(opacity, size, box), 0)
     canvas[box.slices] += colours * weight[..., None]

@@ -29,9 +29,7 @@ class Composite:
         """In the suffix's format. A file that Scenebrush did not write is replaced only with `replace`."""
         format_ = checked_format(Path(path), self.photos, replace)
         with atomic_write(Path(path)) as file:
-            write_photo(
-                file, Photo(self.image, exif=exported_exif(None, size_of(self.image), False)), format_
-            )
+            write_photo(file, Photo(self.image, exif=exported_exif(None, size_of(self.image))), format_)
 
 
 def checked_format(path: Path, sources: Iterable[Path], replace: bool = False) -> str:

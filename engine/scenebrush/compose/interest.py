@@ -37,6 +37,8 @@ class Subject:
     sky: Flags
     whole: Flags
     """The faces and objects that must not be cut, with a little room."""
+    edited: Image | None = None
+    """The photo as large as it may be drawn, if its file lacks the user's edits."""
 
     @classmethod
     def of(cls, path: Path, image: Image, labelled: Labelled) -> Self:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +17,15 @@ from scenebrush.compose.outlines import closed, matte, trimmed, with_all_sky
 from scenebrush.compose.regions import THINGS, of_kinds
 from scenebrush.datasets import ClassList, Dataset
 from scenebrush.edits.kinds import Kinds
+from scenebrush.edits.stored import EditedPhoto, place_of_edits, with_stored_edits
 from scenebrush.errors import ScenebrushError
-from scenebrush.images import image_size, read_image, read_preview
+from scenebrush.images import image_size, read_image, read_photo, read_preview
 from scenebrush.lab import to_lab
 from scenebrush.parallel import imap
 from scenebrush.pretrained import cache
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.projects import Kind
+from scenebrush.projects.finding import ProjectFinder
 from scenebrush.scaling import resize_image, resize_mask, size_within
 
 SIDE = 48
@@ -30,6 +33,7 @@ SIDE = 48
 
 _SLOW_MASK = 1_000_000  # pixels; a smaller mask is read as quickly as its entry in the cache
 _CUTOUT_PIXELS = 2_000_000
+_EDITED_KEPT = 4
 
 
 class Source(NamedTuple):
@@ -49,6 +53,7 @@ class Library:
     ) -> None:
         self.dataset, self.model, self.kinds = dataset, model, kinds
         self.classes = dataset.classes or (model.classes if model else ClassList())
+        self._finder, self._edited = ProjectFinder(), lru_cache(_EDITED_KEPT)(self._read_edited)
         photos = list(dataset.photos) if model else dataset.labelled()
         entries = list(counted(imap(self._entry, photos), "Indexing the library", len(photos), progress))
         self.problems = [entry for entry in entries if isinstance(entry, str)]
@@ -79,6 +84,19 @@ class Library:
         return ScenebrushError(" ".join([message, *reasons]))
 
     def labels_of(self, photo: Path) -> Mask:
+        """Once the user's erasures are done."""
+        labels, edited = self._unedited_labels(photo), self._edited(photo)
+        return edited.relabel(labels, self.classes) if edited else labels
+
+    def _read_edited(self, photo: Path) -> EditedPhoto | None:
+        has_edits = place_of_edits(self._finder, photo)
+        return with_stored_edits(self._finder, photo, read_photo(photo)) if has_edits else None
+
+    def _preview(self, photo: Path, long_side: int) -> Image:
+        edited = self._edited(photo)
+        return edited.photo.image() if edited else read_preview(photo, long_side)
+
+    def _unedited_labels(self, photo: Path) -> Mask:
         labels = self.dataset.read_mask(photo)
         if labels is not None:
             return labels
@@ -90,14 +108,14 @@ class Library:
         """The photo with at most so many pixels. Rough labels are moved towards its edges."""
         labels = self.labels_of(photo)
         size = size_within(pixels, labels.shape)
-        image = resize_image(read_preview(photo, max(size)), size)
+        image = resize_image(self._preview(photo, max(size)), size)
         labels = closed(resize_mask(labels, size), image, self.is_sky, self.is_thing)
         return Source(image, with_all_sky(labels, image, self.is_sky))
 
     def colours(self, at: int) -> Floats:
         """The mean Lab colour of each id in a photo, (256, 3); NaN where there is too little of it."""
         if at not in self._colours:
-            lab = to_lab(resize_image(read_preview(self.photos[at], 2 * SIDE), (SIDE, SIDE))).reshape(-1, 3)
+            lab = to_lab(resize_image(self._preview(self.photos[at], 2 * SIDE), (SIDE, SIDE))).reshape(-1, 3)
             self._colours[at] = class_means(lab, self.maps[at].ravel())
         return self._colours[at]
 
@@ -133,12 +151,10 @@ class Library:
 
         try:
             size, mask = image_size(photo), self.dataset.mask_path(photo)
-            if size[0] * size[1] < _SLOW_MASK or not mask.exists():
+            if size[0] * size[1] < _SLOW_MASK or not mask.exists() or place_of_edits(self._finder, photo):
                 return size, small()
             status = mask.stat()
-            stamp = ascii(
-                (mask.resolve(), status.st_mtime_ns, status.st_size, size, self.classes.palette().data.hex())
-            )
+            stamp = ascii((mask.resolve(), status.st_mtime_ns, status.st_size, size, self.classes))
             return size, cache.cached(f"layout{SIDE}", np.frombuffer(stamp.encode(), np.uint8), small)
         except ScenebrushError as error:
             return str(error)

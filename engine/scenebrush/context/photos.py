@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from scenebrush.arrays import Image
-from scenebrush.datasets.folders import find_files, in_natural_order, photos_folder
+from scenebrush.datasets.folders import find_files, in_natural_order, photo_groups, photos_folder
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import PHOTO_SUFFIXES, read_preview
 
@@ -29,7 +29,8 @@ def files_in(path: Path, suffixes: Container[str] = PHOTO_SUFFIXES) -> list[Path
         raise ScenebrushError(f"There is no file or folder {path}.")
     if not path.is_dir():
         return [path]
-    files = find_files(top_folder(path), suffixes, skip=["masks"] if _is_dataset(path) else [])
+    groups = photo_groups(path, suffixes) if _is_dataset(path) else [(path, find_files(path, suffixes))]
+    files = [file for _, group in groups for file in group]
     if not files:
         raise ScenebrushError(f"There are no photos in {path}.")
     return in_natural_order(files)

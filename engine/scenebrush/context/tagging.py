@@ -15,11 +15,11 @@ from scenebrush.context.tagger import MAX_EXAMPLES, Tagger, examples_to_keep
 from scenebrush.context.temporal import filtered
 from scenebrush.context.textons import at_working_scale
 from scenebrush.datasets.folders import in_natural_order
+from scenebrush.datasets.stored_classes import STORE
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import PHOTO_SUFFIXES
 from scenebrush.progress import Progress, silent
 from scenebrush.projects import Project, away_home
-from scenebrush.projects.journal import STORE
 from scenebrush.video import VIDEO_SUFFIXES, is_video
 
 _SUFFIXES = {*PHOTO_SUFFIXES, *VIDEO_SUFFIXES}

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from scenebrush.arrays import UNLABELLED
 from scenebrush.datasets.colours import Colour, fitting_colour, free_colour
@@ -16,6 +17,8 @@ from scenebrush.errors import ScenebrushError
 
 MAX_CLASSES = UNLABELLED
 VOID_COLOUR = (224, 224, 192)
+_Level = Annotated[int, Field(ge=0, le=255)]
+CheckedColour = tuple[_Level, _Level, _Level]
 _LINE = re.compile(r"(?P<name>.+?)(?:\s+#(?P<colour>[0-9a-fA-F]{6}))?")
 
 
@@ -25,6 +28,10 @@ class LabelClass:
     colour: Colour
     key: str = ""
     """Tells that a renamed class is still the same one. Projects and models store it."""
+
+
+NONE_OF_THESE = LabelClass("(none of these)", VOID_COLOUR, "none")
+"""Stands after the classes while a model learns or scores. In a mask it is 255."""
 
 
 class ClassList(tuple[LabelClass, ...]):
@@ -102,6 +109,10 @@ class ClassList(tuple[LabelClass, ...]):
     def added(self, name: str, colour: Colour | None = None, key: str = "") -> "ClassList":
         colour = colour or fitting_colour(name, {each.colour for each in self})
         return ClassList([*self, LabelClass(name, colour, key)])
+
+    def with_none(self) -> "ClassList":
+        """With `NONE_OF_THESE` at the end, unless the list is full."""
+        return self if len(self) == MAX_CLASSES else ClassList([*self, NONE_OF_THESE])
 
     def ids_of(self, other: "ClassList") -> NDArray[np.uint8]:
         """A table of 256 from `other`'s ids to ours: by key, else by name, and 255 where we have neither."""

@@ -31,7 +31,7 @@ def free_colour(id_: int, taken: Container[Colour | None]) -> Colour:
 
     Colour masks are read by these where `classes.txt` states none, so they never change.
     """
-    return next(colour for colour in map(_default_colour, count(id_)) if colour not in taken)
+    return next(colour for colour in map(default_colour, count(id_)) if colour not in taken)
 
 
 def fitting_colour(name: str, taken: Collection[Colour]) -> Colour:
@@ -45,7 +45,8 @@ def fitting_colour(name: str, taken: Collection[Colour]) -> Colour:
     return unused[_distances(unused, [*taken, *scenery]).argmax()]
 
 
-def _default_colour(step: int) -> Colour:
+def default_colour(step: int) -> Colour:
+    """That of a line which states none, so it tells only the line's number."""
     saturation, value = ((0.8, 0.95), (0.85, 0.65), (0.45, 0.9))[step // 8 % 3]
     return _from_hsv((0.58 + step * 0.381966) % 1, saturation, value)
 

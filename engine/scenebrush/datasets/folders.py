@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from scenebrush.errors import ScenebrushError
 from scenebrush.images import PHOTO_SUFFIXES
 from scenebrush.images.header import decoding
 
+_LOSSLESS = (".png", ".tif", ".tiff", ".bmp", ".gif", ".pgm", ".ppm")
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 
 
@@ -21,13 +22,48 @@ def photos_folder(root: Path) -> Path:
     return root / "images" if (root / "images").is_dir() else root
 
 
+def photo_groups(
+    root: Path, suffixes: Container[str] = PHOTO_SUFFIXES, inside: bool = True
+) -> list[tuple[Path, list[Path]]]:
+    """The photos of a folder or dataset, each group with the folder that its names count from.
+
+    Those in `images/`, unless `inside` is false, come before those beside it. A folder beside it that holds
+    another kind of picture of those photos, such as `depth/`, is left out.
+    """
+    folder = photos_folder(root)
+    if folder == root:
+        return [(root, _photos_in(root, suffixes, ["masks"]))]
+    beside = _photos_in(root, suffixes, ["masks", "images"])
+    photos = _photos_in(folder, suffixes, ["masks"]) if inside or beside else []
+    stems = {photo.stem for photo in photos} if beside else set()
+
+    def is_derived(picture: Path) -> bool:
+        starts = (picture.stem[: match.start()] for match in re.finditer(r"[_. -]|$", picture.stem))
+        return has_suffix(picture.name, _LOSSLESS) and not stems.isdisjoint(starts)
+
+    tops: dict[str, list[Path]] = defaultdict(list)
+    for picture in beside:
+        tops[picture.parts[len(root.parts)]].append(picture)
+    others = [
+        picture
+        for top, pictures in tops.items()
+        if (root / top) in pictures or 2 * sum(map(is_derived, pictures)) <= len(pictures)
+        for picture in pictures
+    ]
+    return [(folder, photos)] * inside + [(root, others)]
+
+
 def find_photos(folder: Path | str) -> list[Path]:
     """The photos in a folder and its subfolders, sorted by name, without `masks/` and hidden files.
 
     Nor are predicted masks among them, if they lie beside their photos or in an output folder of their own.
     """
-    files = find_files(Path(folder), PHOTO_SUFFIXES, skip=["masks"])
-    top, stems = Path(folder), {stem_of(str(file)) for file in files if file.suffix != ".png"}
+    return [photo for _, photos in photo_groups(Path(folder)) for photo in photos]
+
+
+def _photos_in(folder: Path, suffixes: Container[str], skip: Container[str]) -> list[Path]:
+    files = find_files(folder, suffixes, skip)
+    top, stems = folder, {stem_of(str(file)) for file in files if file.suffix != ".png"}
 
     @cache
     def is_output(inner: Path) -> bool:
@@ -46,6 +82,11 @@ def find_photos(folder: Path | str) -> list[Path]:
 def find_files(folder: Path, suffixes: Container[str], skip: Container[str] = ()) -> list[Path]:
     """Files with one of the lower-case `suffixes`, except under the entries of `folder` named in `skip`."""
     return list(_walk(folder, suffixes, skip, ()))
+
+
+def files_in(folder: Path, suffix: str) -> list[Path]:
+    """There are none if the folder is missing."""
+    return find_files(folder, [suffix]) if folder.is_dir() else []
 
 
 def _walk(folder: Path, suffixes: Container[str], skip: Container[str], above: tuple) -> Iterator[Path]:

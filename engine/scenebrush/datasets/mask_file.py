@@ -9,15 +9,14 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from scenebrush.arrays import UNLABELLED
-from scenebrush.datasets.classes import Colour
+from scenebrush.datasets.classes import VOID_COLOUR, Colour
+from scenebrush.datasets.mask_record import OWNER_TAG
 from scenebrush.errors import ScenebrushError
 from scenebrush.images.deep import decode_deep, is_deep
 from scenebrush.images.header import open_picture, pending_turn
 from scenebrush.images.pixels import strips, to_array
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
-OWNER_TAG = "Scenebrush photo"
-"""The PNG text in which our own masks name their photo. Their values are ids, whatever they look like."""
 
 
 @dataclass
@@ -32,7 +31,10 @@ class MaskFile:
     ids: dict[int, int] = field(default_factory=dict)
     colours: dict[int, Colour] = field(default_factory=dict)
     indexed: bool = False
-    """Its values are meant as ids: it has a palette, or is ours."""
+    """It has a palette of colours, or is a grey mask of ours, so its values may well be ids."""
+    has_our_palette: bool = False
+    """Its palette ends as we write it, so no program has renumbered it."""
+    texts: dict[str, str] = field(default_factory=dict)
     snapped: bool = False
     """It was a JPEG of black and white, and its greys were rounded."""
 
@@ -50,12 +52,13 @@ class MaskFile:
                 palette = bytes(picture.getpalette() or ()).ljust(768, b"\0")
                 mask.colours = {at: _colour(palette[3 * at : 3 * at + 3]) for at in mask.ids}
                 mask.indexed = any(colour != (at, at, at) for at, colour in mask.colours.items())
+                mask.has_our_palette = _colour(palette[-3:]) == VOID_COLOUR
             elif picture.mode in ("1", "L"):
                 mask = cls._from_grey(path, to_array(picture, "L", turn))
             else:
                 mask = cls._from_colour(path, to_array(picture, "RGBA", turn))
-            if OWNER_TAG in picture.info and picture.mode in ("P", "L"):
-                mask.indexed, mask.colours = True, {}
+            mask.texts = {str(key): text for key, text in picture.info.items() if isinstance(text, str)}
+            mask.indexed |= OWNER_TAG in mask.texts and picture.mode == "L"
             return mask
 
     @property

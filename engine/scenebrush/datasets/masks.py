@@ -1,7 +1,6 @@
-"""The one reader and writer of masks."""
+"""The one reader of masks: what the values in a file mean."""
 
-import io
-import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
@@ -9,13 +8,21 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-import PIL.Image
-from PIL.PngImagePlugin import PngInfo
 
 from scenebrush.arrays import UNLABELLED, Mask
-from scenebrush.atomic import atomic_write
 from scenebrush.datasets.classes import VOID_COLOUR, ClassList, Colour, hex_colour
-from scenebrush.datasets.mask_file import BLACK, OWNER_TAG, WHITE, MaskFile, values_in
+from scenebrush.datasets.mask_file import BLACK, WHITE, MaskFile, values_in
+from scenebrush.datasets.mask_record import (
+    GAPS_TAG,
+    IGNORED_TAG,
+    MaskHeader,
+    Style,
+    header_in,
+    read_header,
+    unpacked,
+)
+from scenebrush.datasets.renumbering import checked_renumbering, keeps_ids, renumbering
+from scenebrush.datasets.truth import Truth, renumbered_ids
 from scenebrush.errors import ScenebrushError
 from scenebrush.images.header import open_picture
 from scenebrush.images.pixels import strips
@@ -28,56 +35,55 @@ PREDICTION_TAG = "Scenebrush prediction"
 """Marks a mask that is nobody's work, so a later prediction may replace it."""
 
 
-def read_mask(
-    path: Path | str,
+def read_mask(path: Path | str, classes: ClassList, shape: tuple[int, ...] | None = None) -> Mask:
+    """Ids of `classes` from a palette, grey or colour file, which must have the photo's `shape`."""
+    return read_truth(Path(path), classes, shape).mask
+
+
+def read_truth(
+    path: Path,
     classes: ClassList,
     shape: tuple[int, ...] | None = None,
     coding: Callable[[], Coding | None] = lambda: None,
-) -> Mask:
-    """Class ids from a palette, grey or colour file, which must have the photo's `shape`.
+    unrecorded_classes: ClassList | None = None,
+) -> Truth:
+    """`coding` is asked how the masks beside this one are written if it holds only black and white.
 
-    `coding` is asked how the masks beside this one are written if it holds only black and white.
+    `unrecorded_classes` are what its ids mean if it does not say, and they are not those of `classes`.
     """
-    file = MaskFile.read(Path(path))
+    file = MaskFile.read(path)
     if file.snapped:
         raise ScenebrushError(f"{path} is a JPEG, not a PNG. `scenebrush import` can round it to a mask.")
     if shape is not None:
         check_shape(path, file.indices.shape, shape)
-    return decode(file, classes, coding)
+    return truth_of(file, classes, coding, unrecorded_classes)
 
 
-def write_mask(
-    path: Path | str,
-    mask: Mask,
+def truth_of(
+    file: MaskFile,
     classes: ClassList,
-    *,
-    photo_name: str = "",
-    grey: bool = False,
-) -> None:
-    """Write a palette (or grey) PNG, atomically. It records the name of the photo that it belongs to."""
-    if mask.dtype != np.uint8 or mask.ndim != 2:
-        raise ScenebrushError(f"Cannot write {path}: a mask is a 2-D array of uint8.")
-    for value in values_in(mask):
-        _check_id(f"The mask for {path}", value, classes)
-    png = encode_mask(mask, classes, photo_name=photo_name, grey=grey)
-    with atomic_write(Path(path)) as file:
-        file.write(png)
+    coding: Callable[[], Coding | None],
+    unrecorded_classes: ClassList | None = None,
+) -> Truth:
+    """Give the file's values their meaning. Its pixels are reused."""
+    header = header_in(file.texts)
+    earlier = header.classes or unrecorded_classes or classes
+    if header.classes:  # An editor may have painted a class that was added since.
+        earlier = _with_later(earlier, classes)
+    mask = _decode_ours(file, header, earlier) if header.owner is not None else _decode(file, earlier, coding)
+    if not keeps_ids(earlier, classes):
+        looked_up(mask, checked_renumbering(file.path, values_in(mask), earlier, classes))
+    ignored = unpacked(file.texts[IGNORED_TAG], mask.shape, file.path) if IGNORED_TAG in file.texts else None
+    absent = renumbered_ids(frozenset(header.record.absent), renumbering(earlier, classes))
+    return Truth(mask, header.record.finished, absent, ignored)
 
 
-def encode_mask(
-    mask: Mask, classes: ClassList, *, photo_name: str, grey: bool = False, prediction: str = ""
-) -> bytes:
-    """The PNG of a valid mask. The text `prediction` marks it as one, and may tell how it was made."""
-    picture = PIL.Image.fromarray(mask)
-    if not grey:
-        picture.putpalette(classes.palette().tobytes())
-    text = PngInfo()
-    text.add_text(OWNER_TAG, ascii(photo_name))
-    if prediction:
-        text.add_text(PREDICTION_TAG, prediction)
-    file = io.BytesIO()
-    picture.save(file, "PNG", pnginfo=text, compress_level=1, compress_type=zlib.Z_RLE)
-    return file.getvalue()
+def white_class(classes: ClassList) -> int | None:
+    """What 255 is in a mask of only 0 and 255, if the classes tell."""
+    if len(classes) == 2 and classes.background is not None:
+        return 1 - classes.background
+    colours = [each.colour for each in classes]
+    return colours.index(WHITE) if BLACK in colours and WHITE in colours else None
 
 
 def is_prediction(path: Path) -> bool:
@@ -92,29 +98,71 @@ def check_shape(name: object, shape: tuple[int, ...], photo_shape: tuple[int, ..
         raise ScenebrushError(f"{name} is for {ours} pixels, but its photo has {theirs}.")
 
 
-def decode(file: MaskFile, classes: ClassList, coding: Callable[[], Coding | None]) -> Mask:
-    """Give the file's values their meaning. Its pixels are reused."""
+def _with_later(earlier: ClassList, classes: ClassList) -> ClassList:
+    later = classes[len(earlier) :] if keeps_ids(earlier, classes) else ()
+    names, colours = set(earlier.names), {each.colour for each in earlier}
+    clashes = any(each.name in names or each.colour in colours for each in later)
+    return ClassList([*earlier, *later]) if later and not clashes else earlier
+
+
+def _decode(file: MaskFile, classes: ClassList, coding: Callable[[], Coding | None]) -> Mask:
     chosen = coding() if file.black_and_white else _coding_of(file, classes)
     if chosen is None:
         return _looked_up(file, _black_and_white(file, classes))
-    if chosen == "colours":
-        return by_colour(file, classes)
-    return _looked_up(file, {at: _check_id(file.path, id_, classes) for at, id_ in file.ids.items()})
+    return _by_colour(file, classes) if chosen == "colours" else _by_id(file, classes)
 
 
-def by_colour(file: MaskFile, classes: ClassList) -> Mask:
+def _decode_ours(file: MaskFile, header: MaskHeader, classes: ClassList) -> Mask:
+    """An editor may have saved it in another mode, or renumbered its palette. The colours stay."""
+    style = header.record.style if header.classes else None
+    if file.has_our_palette:
+        return _by_id(file, classes) if style else _decode(file, classes, lambda: None)
+    if style == "binary":
+        mask = _looked_up(file, _black_and_white(file, classes))
+        if GAPS_TAG in file.texts:
+            mask[unpacked(file.texts[GAPS_TAG], mask.shape, file.path) & (mask != white_class(classes))] = 255
+        return mask
+    greys = {at: colour[0] for at, colour in file.colours.items() if len(set(colour)) == 1}
+    if style in ("grey", None) and len(greys) == len(file.colours):
+        return _looked_up(file, {at: check_id(file.path, id_, classes) for at, id_ in greys.items()})
+    return _by_colour(file, classes)
+
+
+def _by_id(file: MaskFile, classes: ClassList) -> Mask:
+    return _looked_up(file, {at: check_id(file.path, id_, classes) for at, id_ in file.ids.items()})
+
+
+def _by_colour(file: MaskFile, classes: ClassList) -> Mask:
     return _looked_up(file, {at: _class_of(file.path, rgb, classes) for at, rgb in file.colours.items()})
 
 
 def shared_coding(paths: Iterable[Path], classes: ClassList) -> Coding | None:
     """How a set of masks is written, going by the first of them that shows it."""
     for path in islice(paths, _NEIGHBOURS_ASKED):
+        header = read_header(path)
+        if header.record.style == "colour":
+            return "colours"
         with suppress(ScenebrushError):  # A bad mask is named when it is read for itself.
-            file = MaskFile.read(path)
-            if not (file.indexed or file.black_and_white):
-                decode(file, classes, lambda: None)
+            if header.owner is None and not ((file := MaskFile.read(path)).indexed or file.black_and_white):
+                _decode(file, classes, lambda: None)
                 return _coding_of(file, classes)
     return None
+
+
+def shared_style(paths: Iterable[Path], classes: ClassList, coding: Callable[[], Coding | None]) -> Style:
+    """How to write one more of a set of masks, so that one reader serves for all of them."""
+    for path in islice(paths, _NEIGHBOURS_ASKED):
+        header = read_header(path)
+        if header.classes:
+            return header.record.style
+        with suppress(ScenebrushError):
+            if header.owner is None:
+                file = MaskFile.read(path)
+                chosen = coding() if file.black_and_white else _coding_of(file, classes)
+                if file.indexed or (chosen is None and white_class(classes) is None):
+                    return "palette"
+                return "binary" if chosen is None else "grey" if chosen == "ids" else "colour"
+    return "palette"
 
 
 def looked_up(mask: Mask, table: Mask) -> Mask:
@@ -133,21 +181,25 @@ def _looked_up(file: MaskFile, meanings: dict[int, int]) -> Mask:
 
 
 def _coding_of(file: MaskFile, classes: ClassList) -> Coding:
-    """Greys are ids, unless the classes' colours are those greys."""
+    """Greys are ids, unless the classes' colours are those greys.
+
+    Programs renumber a palette, so its colours go before its indices if each is that of one class.
+    """
+    uses = Counter(each.colour for each in classes)
+    declared, colours = set(uses), set(file.colours.values())
     if file.indexed:
-        return "ids"
-    declared = {each.colour for each in classes}
-    colours = set(file.colours.values())
+        is_told = all(uses[each] == 1 or (each == VOID_COLOUR and not uses[each]) for each in colours)
+        return "colours" if is_told and len(colours) == len(file.colours) else "ids"
     are_ids = all(id_ < len(classes) or id_ == UNLABELLED for id_ in file.ids.values())
     return "colours" if file.coloured or colours <= declared | (set() if are_ids else {BLACK}) else "ids"
 
 
 def _black_and_white(file: MaskFile, classes: ClassList) -> dict[int, int]:
     colours = [each.colour for each in classes]
-    if len(classes) == 2 and classes.background is not None:
-        meaning = {BLACK: classes.background, WHITE: 1 - classes.background}
-    elif BLACK in colours and WHITE in colours:
-        meaning = {BLACK: colours.index(BLACK), WHITE: colours.index(WHITE)}
+    if others := set(file.colours.values()) - {BLACK, WHITE}:
+        raise ScenebrushError(f"{file.path} holds the colour {hex_colour(min(others))}, not only 0 and 255.")
+    if (white := white_class(classes)) is not None:
+        meaning = {BLACK: 1 - white if len(classes) == 2 else colours.index(BLACK), WHITE: white}
     elif len(set(file.colours.values())) < 2:
         meaning = {BLACK: 0, WHITE: UNLABELLED}
     else:
@@ -156,10 +208,10 @@ def _black_and_white(file: MaskFile, classes: ClassList) -> dict[int, int]:
             'declare two classes, "background" and the object. Otherwise import it with "void" for '
             "pixels without a label."
         )
-    return {at: _check_id(file.path, meaning[colour], classes) for at, colour in file.colours.items()}
+    return {at: check_id(file.path, meaning[colour], classes) for at, colour in file.colours.items()}
 
 
-def _check_id(name: object, id_: int, classes: ClassList) -> int:
+def check_id(name: object, id_: int, classes: ClassList) -> int:
     if len(classes) <= id_ != UNLABELLED:
         declared = (
             f"their ids end at {len(classes) - 1}"

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import scenebrush
-from scenebrush.datasets import ClassList, find_photos
-from scenebrush.datasets.folders import distinct_stems, named_files, photos_folder
+from scenebrush.atomic import remove_abandoned
+from scenebrush.datasets import ClassList
+from scenebrush.datasets.folders import distinct_stems, named_files, photo_groups
 from scenebrush.edits.copies import copies_among, is_export
 from scenebrush.edits.exporting import MATTE_SUFFIX, export, export_suffix
 from scenebrush.edits.kinds import Kinds
-from scenebrush.edits.labelling import Labeller, by_mask, by_model, by_own_labels
+from scenebrush.edits.labelling import Labelled, Labeller, LazyModel, by_mask, by_model, by_own_labels
 from scenebrush.edits.options import ExportOptions
 from scenebrush.edits.recipe import Recipe
 from scenebrush.edits.renderer import Renderer
+from scenebrush.edits.stored import with_stored_edits
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import image_size, read_photo
 from scenebrush.progress import Progress, counted, silent
+from scenebrush.projects.finding import ProjectFinder
 
 
 class EditReport(NamedTuple):
@@ -27,6 +31,12 @@ class EditReport(NamedTuple):
     """For each photo that lacked a target, the titles of the edits that were skipped."""
     problems: list[str]
     """A message for each photo that failed."""
+    origins: dict[Path, str]
+    """For each photo that was labelled, where its labels came from."""
+
+    def describe_origins(self) -> list[str]:
+        counts = Counter(self.origins.values()).items()
+        return [f"Used {origin} for {count:,} photo{'s' * (count > 1)}." for origin, count in counts]
 
 
 def edit_photos(
@@ -39,21 +49,26 @@ def edit_photos(
     classes: ClassList | None = None,
     fallback: scenebrush.Model | None = None,
     labeller: Labeller | None = None,
+    network: LazyModel = lambda: None,
+    finder: ProjectFinder | None = None,
     options: ExportOptions | None = None,
     progress: Progress = silent,
     left_out: Callable[[Path, Path], None] = lambda copy, original: None,
 ) -> EditReport:
     """Write an edited copy of each photo, and of each in a folder, to the folder `output`.
 
-    Labels come from `labeller`, or the file `mask` with its `classes`, or `model`. With none of those, a
-    photo has the labels of its dataset or project, or else of `fallback`. A photo that has none of the
-    recipe's targets is not written. Nor is a folder's edited copy of one of its own photos edited again:
-    `left_out` is told of each.
+    Each photo starts with the edits that its project holds for it. Labels come from the file `mask` with its
+    `classes`, from `model` or from `labeller`. With none, a photo has the labels of its dataset or
+    project, or else of `fallback`. Nothing is hidden by the texton starter's guess: `network` is asked for a
+    better model.
+
+    A photo that has none of the recipe's targets is not written. Nor is a folder's edited copy of one of its
+    own photos edited again: `left_out` is told of each.
     """
     output, options = Path(output), options or ExportOptions()
     inputs = [inputs] if isinstance(inputs, Path | str) else inputs
     groups, named = [], {Path(path).resolve() for path in inputs}
-    found = [_photos_in(Path(path), output) for path in inputs]
+    found = [group for path in inputs for group in _photos_in(Path(path), output)]
     for folder, files in found:
         copies = copies_among(files, progress) if len(files) > 1 else {}
         groups.append((folder, [file for file in files if file not in copies]))
@@ -62,52 +77,66 @@ def edit_photos(
                 left_out(copy, original)
     photos = named_files(groups)
     _check(photos, output, recipe, model, mask)
-    if labeller is None:
-        labeller = (
-            by_mask(Path(mask), classes) if mask else by_model(model) if model else by_own_labels(fallback)
-        )
+    finder = finder or ProjectFinder()
+    if mask:
+        labeller = by_mask(Path(mask), classes)
+    elif labeller is None:
+        hidden = recipe.hidden
+        labeller = by_model(model, hidden) if model else by_own_labels(fallback, hidden, network, finder)
+    remove_abandoned(output)
     originals = {path.resolve() for _, files in found for path in files}
-    report = EditReport([], {}, [])
+    report = EditReport([], {}, [], {})
     stems = distinct_stems([str(name) for name in photos.values()])
     for path, stem in counted(zip(photos, stems, strict=True), "Editing", len(photos), progress):
         try:
             photo = read_photo(path)
-            labelled = labeller(path, photo)
-            _check_known(recipe, labelled.classes, path, labelled.kinds)
-            renderer = Renderer(photo, *labelled)
-            if missing := renderer.missing(recipe):
-                report.not_found[path] = [edit.title(labelled.classes) for edit in missing]
+            edited = with_stored_edits(finder, path, photo)
+            rest = recipe.beyond(edited and edited.recipe)
+            if edited and not rest.edits:
+                labelled = Labelled(edited.labels, edited.classes, None, "your labels")
+            else:
+                labelled = labeller(path, photo)
+            labels, known, kinds, report.origins[path] = labelled
+            _check_known(rest, known, path, kinds)
+            renderer = Renderer(photo, labels, known, kinds)
+            if missing := renderer.missing(rest):
+                report.not_found[path] = [edit.title(known) for edit in missing]
                 if len(missing) == sum(edit.enabled for edit in recipe.edits):
                     continue
-            suffix = export_suffix(photo, recipe, path, options.format)
+            if edited:
+                renderer = Renderer(edited.photo, edited.relabel(labels, known), known, kinds)
+            suffix = export_suffix(renderer.photo, recipe, path, options.format)
             target = output / (stem if stem.endswith(suffix) else stem + suffix)
             if target.resolve() in originals:
                 raise ScenebrushError(
                     f"{target} is an original, which is never replaced. Choose another folder."
                 )
-            report.written.extend(export(renderer, recipe, target, path, options))
+            report.written.extend(export(renderer, rest, target, path, options, unedited=photo))
         except ScenebrushError as error:
             report.not_found.pop(path, None)
             report.problems.append(str(error) if path.name in str(error) else f"{path}: {error}")
     return report
 
 
-def _photos_in(path: Path, output: Path) -> tuple[Path, list[Path]]:
-    """A folder and its photos, leaving out what earlier runs wrote."""
+def _photos_in(path: Path, output: Path) -> list[tuple[Path, list[Path]]]:
+    """Folders and their photos, leaving out what earlier runs wrote."""
     if not path.exists():
         raise ScenebrushError(f"There is no photo or folder {path}.")
     if not path.is_dir():
-        return path.parent, [path]
-    folder, output = photos_folder(path), output.resolve()
-    holds_output = folder.resolve() in output.parents
+        return [(path.parent, [path])]
+    output = output.resolve()
+    holds_output = path.resolve() in output.parents
 
     def is_result(photo: Path) -> bool:
         beneath = holds_output and photo.resolve().is_relative_to(output)
         return (beneath or photo.name.endswith(MATTE_SUFFIX)) and is_export(photo)
 
-    if photos := [photo for photo in find_photos(folder) if not is_result(photo)]:
-        return folder, photos
-    raise ScenebrushError(f"There are no photos in {path}.")
+    groups = [
+        (folder, [each for each in photos if not is_result(each)]) for folder, photos in photo_groups(path)
+    ]
+    if not any(photos for _, photos in groups):
+        raise ScenebrushError(f"There are no photos in {path}.")
+    return groups
 
 
 def _check(

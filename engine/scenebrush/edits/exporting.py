@@ -35,10 +35,12 @@ def export(
     progress: Progress = silent,
     *,
     replace: bool = False,
+    unedited: Photo | None = None,
 ) -> list[Path]:
     """Write the result in the format of `path`'s suffix, and its matte if asked. Returns the files written.
 
-    `original` is never written. Without `replace`, nor is any file but an export of the same photo.
+    `original` is never written. Without `replace`, nor is any file but an export of the same photo: that
+    of the renderer, or `unedited` if the renderer's has edits already.
     """
     path, options = Path(path), options or ExportOptions()
     format_ = format_of(path.suffix)
@@ -48,14 +50,14 @@ def export(
         raise ScenebrushError(f"Cannot write a cut-out to {path}: JPEG has no transparency. Choose png.")
     paths = [path, path.with_suffix(MATTE_SUFFIX)][: 1 + options.matte]
     sources = [Path(source) for source in (original, *(edit.photo for edit in recipe.edits)) if source]
-    mark = mark_for(renderer.photo)
+    mark = mark_for(unedited or renderer.photo)
     for target in paths:
         check_target(target, sources, replace, mark)
     photos = [renderer.render(recipe, progress)]
     if options.matte:
         photos.append(Photo(_joint_matte(renderer, recipe)))
     for target, photo in counted(zip(paths, photos, strict=True), "Saving", len(paths), progress):
-        finished = _with_metadata(_shrunk(photo, options.long_side), options.keep_location, mark)
+        finished = _with_metadata(_shrunk(photo, options.long_side), options, mark)
         with atomic_write(target) as file:
             write_photo(file, finished, format_ if target == path else "png", options.quality)
     return paths
@@ -102,9 +104,13 @@ def _joint_matte(renderer: Renderer, recipe: Recipe) -> Mask:
     return joint
 
 
-def _with_metadata(photo: Photo, location: bool, software: str) -> Photo:
-    exif = exported_exif(photo.exif, size_of(photo.pixels), location, software)
-    return replace(photo, exif=exif, xmp=exported_xmp(photo.xmp, photo.iptc, location))
+def _with_metadata(photo: Photo, options: ExportOptions, software: str) -> Photo:
+    exif = exported_exif(
+        photo.exif, size_of(photo.pixels), options.keep_location, options.keep_owner, software
+    )
+    return replace(
+        photo, exif=exif, xmp=exported_xmp(photo.xmp, photo.iptc, options.keep_location, options.keep_owner)
+    )
 
 
 def _shrunk(photo: Photo, long_side: int | None) -> Photo:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,28 +10,45 @@ from typing import NamedTuple
 import scenebrush
 from scenebrush.arrays import UNLABELLED, Mask
 from scenebrush.datasets import MAX_CLASSES, ClassList, read_mask
-from scenebrush.datasets.folders import photos_folder
 from scenebrush.datasets.mask_file import MaskFile
+from scenebrush.datasets.mask_record import read_header
 from scenebrush.edits.kinds import Kinds
+from scenebrush.edits.recipe import Target
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import Photo
-from scenebrush.projects import Project, away_home, predictor
+from scenebrush.models.starter import is_texton_starter, only_guesses
+from scenebrush.projects import Project, Work
+from scenebrush.projects.completing import completed
+from scenebrush.projects.finding import ProjectFinder
 from scenebrush.scaling import size_of
 
 _PROJECT_MODELS = ("current.model", "trained.model")
+_CANNOT_HIDE = (
+    "Nothing is hidden by the starter model's guess, which misses most people. Label the photo and accept "
+    "it, train a model, or use the pretrained networks."
+)
+
+LazyModel = Callable[[], "scenebrush.Model | None"]
 
 
 class Labelled(NamedTuple):
     labels: Mask
     classes: ClassList
     kinds: Kinds | None = None
+    origin: str = ""
+    """Where the labels came from, in the user's words."""
 
 
 Labeller = Callable[[Path, Photo], Labelled]
 
 
-def by_model(model: scenebrush.Model) -> Labeller:
-    return lambda path, photo: Labelled(model.label(photo.image(), keep=False), model.classes)
+def by_model(
+    model: scenebrush.Model, hidden: Sequence[Target] = (), origin: str = "the given model"
+) -> Labeller:
+    """The model must be fit to find the `hidden` targets."""
+    if _only_guesses(model, model.classes, None, hidden):
+        raise ScenebrushError(_CANNOT_HIDE)
+    return lambda path, photo: Labelled(model.label(photo.image(), keep=False), model.classes, None, origin)
 
 
 def by_mask(mask: Path, classes: ClassList | None = None) -> Labeller:
@@ -39,57 +56,86 @@ def by_mask(mask: Path, classes: ClassList | None = None) -> Labeller:
 
     def label(path: Path, photo: Photo) -> Labelled:
         known = _classes_for(mask, path) if classes is None else classes
-        return Labelled(read_mask(mask, known, size_of(photo.pixels)), known)
+        return Labelled(read_mask(mask, known, size_of(photo.pixels)), known, None, "the given mask")
 
     return label
 
 
-def by_own_labels(fallback: scenebrush.Model | None) -> Labeller:
-    """The labels that the window shows for the photo; else its project's model; else `fallback`."""
-    open_project, load_model = cache(Project.open), cache(scenebrush.Model.load)
+def by_own_labels(
+    fallback: scenebrush.Model | None,
+    hidden: Sequence[Target] = (),
+    network: LazyModel = lambda: None,
+    finder: ProjectFinder | None = None,
+) -> Labeller:
+    """The labels that the window shows for the photo; else its project's model; else `fallback`.
+
+    Where `hidden` targets depend on them, an unfinished photo is predicted again by the first of those two
+    models and `network` that does better than guess.
+    """
+    projects, load_model, network = finder or ProjectFinder(), cache(scenebrush.Model.load), cache(network)
+
+    def models(project: Project | None) -> Iterator[tuple[scenebrush.Model, str]]:
+        if project and (stored := next(filter(Path.exists, map(project.stored, _PROJECT_MODELS)), None)):
+            yield load_model(stored), "the project's model"
+        if fallback:
+            yield fallback, _title(fallback)
+        if hidden and (best := network()):
+            yield best, _title(best)
 
     def label(path: Path, photo: Photo) -> Labelled:
-        places = [(open_project(source), place) for source, place in _sources_of(path.absolute())]
-        for project, place in places:
-            if project.classes and (project.has_work(place) or project.dataset.mask_path(place).exists()):
-                labels = project.load(place, size_of(photo.pixels)).labels
-                if labels.min() != UNLABELLED:
-                    return Labelled(labels, project.classes, project.kinds)
-        for project, place in places:
-            if stored := next(filter(Path.exists, map(project.stored, _PROJECT_MODELS)), None):
-                return Labelled(predictor(project, load_model(stored))(place), project.classes, project.kinds)
-        if fallback is None:
-            raise ScenebrushError(f"{path} has no labels. Give a model or a mask.")
-        return by_model(fallback)(path, photo)
+        places = [(project, place) for project, place in projects.places(path) if project.classes]
+        works = [(project, project.load(place, size_of(photo.pixels))) for project, place in places]
+        works.sort(key=lambda each: not _has_labels(each[1]))
+        if works and (work := works[0][1]).evidence.finished:
+            return Labelled(work.labels, works[0][0].classes, works[0][0].kinds, "your labels")
+        for project, work in works:
+            if not hidden and work.labels.min() != UNLABELLED and project.has_work(dict(places)[project]):
+                return Labelled(work.labels, project.classes, project.kinds, "your labels")
+            for model, title in models(project):
+                suits = model.knows(project.classes).any()
+                if suits and not _only_guesses(model, project.classes, project.kinds, hidden):
+                    labels = completed(project, model, photo.image(), work)
+                    return Labelled(labels, project.classes, project.kinds, title)
+        for model, title in models(None):
+            if not _only_guesses(model, model.classes, None, hidden):
+                return by_model(model, hidden, title)(path, photo)
+        if hidden and (fallback or works):
+            raise ScenebrushError(f"{path} was not edited. {_CANNOT_HIDE}")
+        raise ScenebrushError(f"{path} has no labels. Give a model or a mask.")
 
     return label
 
 
-def _sources_of(photo: Path) -> Iterator[tuple[Path, Path]]:
-    """What the window may have opened to label a photo, nearest folder first, and the photo's path there.
+def _has_labels(work: Work) -> bool:
+    return work.evidence.finished or work.labels.min() != UNLABELLED
 
-    Work on a read-only folder or a single photo is in the user's data, and leaves no trace beside it.
-    """
-    dataset = _dataset_of(photo)
-    for folder in photo.parents:
-        is_kept_away = away_home(folder.resolve()).exists() and photo.is_relative_to(photos_folder(folder))
-        if folder == dataset or is_kept_away:
-            yield folder, folder.resolve() / photo.relative_to(folder)
-    if away_home(photo.resolve()).exists():
-        yield photo, photo.resolve()
+
+def _only_guesses(
+    model: scenebrush.Model, classes: ClassList, kinds: Kinds | None, hidden: Sequence[Target]
+) -> bool:
+    return bool(hidden) and only_guesses(
+        model, classes, [id_ for each in hidden for id_ in each.ids(classes, kinds)]
+    )
+
+
+def _title(model: scenebrush.Model) -> str:
+    if is_texton_starter(model):
+        return "the starter model"
+    return (
+        "the pretrained starter model"
+        if model.classes[0].key.startswith("starter/")
+        else "the fallback model"
+    )
 
 
 def _classes_for(mask: Path, photo: Path) -> ClassList:
-    if root := next(filter(_has_classes, mask.absolute().parents), None) or _dataset_of(photo):
+    if root := next(filter(_has_classes, (*mask.absolute().parents, *photo.absolute().parents)), None):
         return ClassList.read(root / "classes.txt")
+    if recorded := read_header(mask).classes:
+        return recorded
     binary = MaskFile.read(mask).black_and_white
     return ClassList.named(["background", "object"] if binary else map(str, range(MAX_CLASSES)))
 
 
 def _has_classes(folder: Path) -> bool:
     return (folder / "classes.txt").is_file()
-
-
-def _dataset_of(photo: Path) -> Path | None:
-    roots = (folder for folder in photo.parents if _has_classes(folder))
-    return next((root for root in roots if photo.is_relative_to(photos_folder(root))), None)

@@ -18,6 +18,8 @@ class ExportOptions(Checked):
     long_side: int | None = Field(default=None, ge=1)
     """Larger photos are shrunk to this many pixels."""
     keep_location: bool = False
+    keep_owner: bool = False
+    """The name of the camera's owner, and its serial numbers. The credit is always kept."""
     matte: bool = False
     """Also save the area that the edits change, as `<stem>.matte.png`."""
 

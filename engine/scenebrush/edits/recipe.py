@@ -18,6 +18,7 @@ from pydantic_core import from_json
 from scenebrush.atomic import atomic_write
 from scenebrush.datasets import ClassList
 from scenebrush.datasets.text import folded, read_text
+from scenebrush.datasets.words import kind_named
 from scenebrush.edits.effects import EFFECTS, FEATHER, Slider
 from scenebrush.edits.kinds import Kinds, kind_of
 from scenebrush.errors import ScenebrushError
@@ -152,6 +153,13 @@ class Edit(Checked):
     def is_general(self) -> bool:
         return not (self.enabled and (self.target.point or self.target.strokes))
 
+    @property
+    def hides(self) -> bool:
+        """Whether it is there to hide its target, so that a part that is missed gives something away."""
+        of_people = any(kind_named(name) in (Kind.PERSON, Kind.FACE) for name in self.target.classes)
+        blurs_people = self.effect == "blur" and of_people and not self.target.inverted
+        return self.enabled and (self.effect in ("erase", "pixelate") or blurs_people)
+
     def with_setting(self, name: str, value: float) -> Self:
         return self.changed(settings=self.settings | {name: value})
 
@@ -169,6 +177,22 @@ class Recipe(Checked):
     def is_general(self) -> bool:
         """Whether it names only classes, and so suits any photo."""
         return all(edit.is_general for edit in self.edits)
+
+    @property
+    def hidden(self) -> list[Target]:
+        return [edit.target for edit in self.edits if edit.hides]
+
+    def beyond(self, other: "Recipe | None") -> Self:
+        """Without the edits that `other` makes too."""
+
+        def meaning(edit: Edit) -> Edit:
+            target = edit.target.changed(keys=())
+            return edit.changed(
+                settings=edit.values, target=target, photo=edit.photo and Path(edit.photo).absolute()
+            )
+
+        made = [meaning(edit) for edit in other.edits] if other else []
+        return self.changed(edits=[edit for edit in self.edits if meaning(edit) not in made])
 
     @classmethod
     def load(cls, path: Path | str) -> Self:

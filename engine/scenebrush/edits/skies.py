@@ -13,8 +13,8 @@ from scenebrush.edits.fields import blurred
 from scenebrush.edits.layers import Change, Layer
 from scenebrush.edits.light import Space, mixed, roots
 from scenebrush.images import read_photo
-from scenebrush.projects.stamps import stamp
 from scenebrush.scaling import resize_image, size_within
+from scenebrush.stamps import stamp
 
 _ROUGH = 0.06  # The range of lightness round a pixel of a thumbnail that clouds rarely reach
 _LEAST_SKY = 0.15

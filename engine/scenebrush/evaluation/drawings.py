@@ -69,7 +69,7 @@ def layout_filters(model: Model, label: int) -> str:
     filters[:, 1:] = filters[:, 1:].clip(-farthest, farthest)
     half = 80
     scale = (half - 4) / max(np.abs(filters[strongest, 1:] - 0.5).max(), 4)
-    names = model.layout.names(model.textons, model.classes.names)
+    names = model.layout.names(model.textons, model.outputs.names)
     parts = [f'<rect width="{2 * half}" height="{2 * half}" fill="#8881"/>']
     for rank, index in enumerate(strongest):
         plane, top, left, bottom, right = filters[index].tolist()

@@ -5,6 +5,8 @@ from math import isnan
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from scenebrush.arrays import Image, Mask
 from scenebrush.datasets import ClassList, Dataset
 from scenebrush.errors import ScenebrushError
@@ -19,7 +21,10 @@ from scenebrush.training.sources import as_dataset, nothing_painted
 @dataclass(frozen=True)
 class Evaluation:
     classes: ClassList
-    """The dataset's. A label of the model's that has no counterpart here is wrong."""
+    """The dataset's. A label of the model's that has no counterpart here is wrong.
+
+    They end with "none of these" if the masks have any.
+    """
     confusion: Confusion
     borders: Confusion
     """Of the pixels near a border of the truth."""
@@ -70,9 +75,10 @@ def percent(share: float | None) -> str:
 
 
 def evaluate(model: Model, dataset: Dataset | Path | str, progress: Progress = silent) -> Evaluation:
-    """Classes are matched by name, so their ids may differ. Unlabelled pixels do not count."""
+    """Classes are matched by name, so their ids may differ. Ignored and unlabelled pixels do not count."""
     dataset = as_dataset(dataset)
-    photos, count = dataset.labelled(), len(dataset.classes)
+    photos, classes = dataset.labelled(), dataset.classes.with_none()
+    count = len(classes)
     if not photos:
         raise nothing_painted([dataset])
     known = model.knows(dataset.classes)
@@ -104,18 +110,22 @@ def evaluate(model: Model, dataset: Dataset | Path | str, progress: Progress = s
         raise ScenebrushError(problems[0]) if problems else nothing_painted([dataset])
     unknown = [
         name
-        for name, pixels, has in zip(dataset.classes.names, confusion.pixels, known, strict=True)
+        for name, pixels, has in zip(dataset.classes.names, confusion.pixels, known, strict=False)
         if pixels and not has
     ]
-    return Evaluation(dataset.classes, confusion, borders, accuracies, unknown, problems)
+    if count > len(dataset.classes) and not confusion.pixels[-1]:
+        classes, confusion, borders = dataset.classes, confusion.without_last(), borders.without_last()
+    return Evaluation(classes, confusion, borders, accuracies, unknown, problems)
 
 
 def compare(model: Model, dataset: Dataset, photo: Path) -> tuple[Image, Mask, Mask]:
-    """A labelled photo, its truth, and the model's labels by the dataset's ids."""
-    image, truth = read_image(photo), dataset.read_mask(photo)
+    """A labelled photo, its truth, and the model's labels by the ids of the dataset's classes `with_none`."""
+    image, truth = read_image(photo), dataset.read_truth(photo)
     if truth is None:
         raise ScenebrushError(f"The mask of {photo} is gone.")
-    return image, truth, dataset.classes.ids_of(model.classes)[model.label(image, keep=False)]
+    none = len(dataset.classes)
+    ids = np.minimum(dataset.classes.ids_of(model.classes), none)
+    return image, truth.with_none_as(none), ids[model.label(image, keep=False)]
 
 
 def _measured(share: float) -> float | None:

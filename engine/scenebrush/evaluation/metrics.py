@@ -32,6 +32,10 @@ class Confusion:
     def __add__(self, other: "Confusion") -> "Confusion":
         return Confusion(self.counts + other.counts)
 
+    def without_last(self) -> "Confusion":
+        """The last class counts as any other label."""
+        return Confusion(np.column_stack([self.counts[:-1, :-2], self.counts[:-1, -2:].sum(axis=1)]))
+
     @property
     def pixels(self) -> Ints:
         """Of each true class."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 
-from scenebrush.arrays import UNLABELLED, Image, Mask
+from scenebrush.arrays import Image, Mask
 from scenebrush.atomic import atomic_write
 from scenebrush.datasets import Dataset
 from scenebrush.datasets.classes import hex_colour
@@ -49,8 +49,8 @@ def write_report(model: Model, dataset: Dataset, evaluation: Evaluation, path: P
         "<h2>Classes</h2>",
         _table(("Class", "Pixels", "Accuracy", "IoU"), evaluation.class_rows()),
         "<h2>Confusion</h2><p>Each row is a true class: the percentage of its pixels given each label.</p>",
-        drawings.confusion_matrix(evaluation.confusion, dataset.classes.names),
-        "<h2>The worst photos</h2><p>Dark is unlabelled, or a class that the dataset does not have.<p>",
+        drawings.confusion_matrix(evaluation.confusion, evaluation.classes.names),
+        "<h2>The worst photos</h2><p>Dark has none of the dataset's classes.<p>",
         *(
             f'<span><i style="background:{hex_colour(one.colour)}"></i>{escape(one.name)}</span>'
             for one in dataset.classes
@@ -74,7 +74,7 @@ def _photo_row(model: Model, dataset: Dataset, photo: Path, accuracy: float) -> 
     def overlay(mask: Mask) -> Image:
         mask = resize_mask(mask, size_of(small))
         blended = (0.3 * small + 0.7 * dataset.classes.palette()[mask]).astype(np.uint8)
-        return np.where(mask[..., None] == UNLABELLED, small // 3, blended)
+        return np.where(mask[..., None] >= len(dataset.classes), small // 3, blended)
 
     pictures = {
         "photo": small,

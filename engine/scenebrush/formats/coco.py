@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
+from math import ceil, floor
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Annotated, Any, TextIO
@@ -12,9 +13,9 @@ from typing import Annotated, Any, TextIO
 import ijson
 import numpy as np
 from pycocotools.mask import frPyObjects
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints, ValidationError
 
-from scenebrush.arrays import UNLABELLED
+from scenebrush.arrays import UNLABELLED, Box
 from scenebrush.datasets import ClassList, Colour
 from scenebrush.datasets.folders import stem_of
 from scenebrush.datasets.text import not_utf8
@@ -28,6 +29,7 @@ from scenebrush.images import image_size
 
 WRITES = ("images", "annotations.json", "train.json", "val.json")
 
+_FIRST_ID = 1  # CVAT takes the category 0 for "no label", and Ultralytics subtracts 1.
 _SPECK = 20
 _LONGEST_OUTLINE = 5_000_000
 _Byte = Annotated[int, Field(ge=0, le=255)]
@@ -45,7 +47,7 @@ class _Category(_Record):
 
 class _Photo(_Record):
     id: str
-    file_name: str
+    file_name: Annotated[str, StringConstraints(strip_whitespace=False)]
     height: int | None = None
     width: int | None = None
 
@@ -62,6 +64,10 @@ class _Reference(_Record):
 
 class _Annotation(_Reference):
     segmentation: list[list[float]] | _RunLengths
+
+
+class _Boxed(_Reference):
+    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 
 
 def recognises(source: Source) -> bool:
@@ -97,7 +103,7 @@ def read(source: Source) -> Contents:
 def write(target: Target) -> None:
     target.classes.write(target.folder / "classes.txt")
     categories = [
-        {"id": id_, "name": each.name, "supercategory": "", "color": each.colour}
+        {"id": id_ + _FIRST_ID, "name": each.name, "supercategory": "", "color": each.colour}
         for id_, each in enumerate(target.classes)
     ]
     specks = 0
@@ -149,7 +155,7 @@ def _annotations(sample: Sample, per_class: bool) -> Iterator[dict]:
             counts = counts_of(left, top, pixels, sample.mask.shape)
             text = frPyObjects({"counts": counts, "size": size}, *size)["counts"].decode()
             yield {
-                "category_id": id_,
+                "category_id": id_ + _FIRST_ID,
                 "iscrowd": 0,
                 "area": int(counts[1::2].sum()),
                 "bbox": [left, top, *pixels.shape[::-1]],
@@ -176,6 +182,7 @@ def _items(source: Source, path: Path, ids: dict[int, int], spool: Path) -> list
     """Annotations come in any order, so they wait in `spool`, and each photo has the offsets of its own."""
     photos = [validated(_Photo, each, f"{path}, an image") for each in _stream(path, "images")]
     offsets: dict[str, list[int]] = defaultdict(list)
+    boxes: dict[str, list[Sequence[float]]] = defaultdict(list)
     with spool.open("wb") as file:
         for each in _stream(path, "annotations"):
             reference = validated(_Reference, each, f"{path}, an annotation")
@@ -188,6 +195,8 @@ def _items(source: Source, path: Path, ids: dict[int, int], spool: Path) -> list
                 file.write(_line(each, path))
             else:
                 source.report.note("Annotations with only a box were left out", f"id {each.get('id')}")
+                with suppress(ValidationError):
+                    boxes[reference.image_id].append(_Boxed.model_validate(each).bbox)
     source.progress(f"Reading {path.name}", len(photos), len(photos))
     if not offsets:
         source.report.problems.append(f"{path} has no polygons or run lengths.")
@@ -199,11 +208,9 @@ def _items(source: Source, path: Path, ids: dict[int, int], spool: Path) -> list
     items = []
     folder = source.name_of(path).removesuffix(path.name)
     for photo in photos:
-        origin = f"{photo.file_name} in {path}"
-        draw = partial(_draw, origin, photo, ids, spool, offsets[photo.id])
-        items.append(
-            Item(origin, [folder + photo.file_name, photo.file_name, stem_of(photo.file_name)], draw)
-        )
+        name, origin = photo.file_name, f"{photo.file_name} in {path}"
+        draw = partial(_draw, origin, photo, ids, spool, offsets[photo.id], boxes[photo.id])
+        items.append(Item(origin, [folder + name, name, stem_of(name), name.strip()], draw))
     return items
 
 
@@ -215,7 +222,13 @@ def _line(annotation: dict, path: Path) -> bytes:
 
 
 def _draw(
-    origin: str, record: _Photo, ids: dict[int, int], spool: Path, offsets: list[int], photo: Path
+    origin: str,
+    record: _Photo,
+    ids: dict[int, int],
+    spool: Path,
+    offsets: list[int],
+    boxes: list[Sequence[float]],
+    photo: Path,
 ) -> Labels:
     height, width = image_size(photo)
     height, width = record.height or height, record.width or width
@@ -235,7 +248,12 @@ def _draw(
     for parts, id_ in sorted(regions, key=lambda region: -sum(counts[1::2].sum() for counts in region[0])):
         for counts in parts:
             paint(columns, counts, id_)
-    return Labels(np.ascontiguousarray(columns.reshape(width, height).T))
+    ignored = np.zeros((height, width), np.bool_) if boxes else None
+    for left, top, across, down in boxes:  # Something is in there, so it is not "none of these".
+        box = Box(floor(left), floor(top), floor(left) + ceil(across) + 1, floor(top) + ceil(down) + 1)
+        assert ignored is not None
+        ignored[box.clipped(Box.whole(ignored.shape)).slices] = True
+    return Labels(np.ascontiguousarray(columns.reshape(width, height).T), ignored, frozenset(ids.values()))
 
 
 def _parts(origin: str, annotation: _Annotation, height: int, width: int) -> list[Counts]:

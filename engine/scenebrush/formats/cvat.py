@@ -11,7 +11,6 @@ from scenebrush.datasets import ClassList, LabelClass
 from scenebrush.datasets.classes import VOID_COLOUR
 from scenebrush.datasets.colours import free_colour
 from scenebrush.datasets.mask_file import BLACK
-from scenebrush.datasets.masks import looked_up
 from scenebrush.datasets.text import write_text
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats import voc
@@ -31,7 +30,6 @@ def recognises(source: Source) -> bool:
 def write(target: Target) -> None:
     classes, table = voc.background_first(target)
     classes = _recoloured(target, classes)
-    table[UNLABELLED] = len(classes)  # Void is declared as one more label, and has the palette's next colour.
     labels = _labels(target, classes)
     folder = target.folder / "layout"
     void = _unused(CVAT_VOID, labels)
@@ -40,12 +38,13 @@ def write(target: Target) -> None:
     def save_mask(path: Path, mask: Mask) -> None:
         if mask.max() == UNLABELLED:
             target.report.note(void_note)
-        picture = PIL.Image.fromarray(looked_up(mask, table))
+        # Void is declared as one more label, and has the palette's next colour.
+        picture = PIL.Image.fromarray(mask.clip(max=len(classes)))
         picture.putpalette(classes.palette().tobytes())
         with atomic_write(path) as file:
             picture.save(file, "PNG")
 
-    voc.write_layout(target, folder, save_mask)
+    voc.write_layout(target, folder, table, save_mask)
     entries = list(zip(labels, (each.colour for each in classes), strict=True))
     entries += [(void, VOID_COLOUR)] * (void_note in target.report.notes)
     lines = [f"{label}:{red},{green},{blue}::\n" for label, (red, green, blue) in entries]

@@ -5,13 +5,15 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Mask
-from scenebrush.datasets import Dataset
+from scenebrush.atomic import scratch_folder
+from scenebrush.datasets import Dataset, Truth
 from scenebrush.datasets.folders import distinct_stems
+from scenebrush.datasets.mask_record import read_header
+from scenebrush.datasets.sidecars import LONGEST_NAME
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats.recognising import format_named
 from scenebrush.formats.report import Report, counted, listed
@@ -31,6 +33,7 @@ def export_labels(
     seed: int = 0,
     per_class: bool = False,
     overwrite: bool = False,
+    keep_metadata: bool = False,
     progress: Progress = silent,
 ) -> Report:
     """Write the dataset's photos and labels to the folder `destination`. A failed export writes nothing.
@@ -38,21 +41,29 @@ def export_labels(
     A photo is finished if it has a mask and is not among the `unaccepted`, which `Project.unaccepted`
     lists. `predict` gives a photo's labels in the dataset's ids, to fill what the other photos lack.
     `validation` is the share of photos set aside, chosen by `seed`. `per_class` makes one COCO or labelme
-    shape of each class in a photo, not of each connected region.
+    shape of each class in a photo, not of each connected region. The photos lose their position, their
+    camera's owner and serial numbers, unless `keep_metadata`.
     """
     chosen, folder, report = format_named(format), Path(destination), Report()
     if not 0 <= validation < 1:
         raise ScenebrushError(f"The share for validation is at least 0 and below 1, unlike {validation}.")
     _check_free(dataset, folder, chosen.writes, overwrite)
-    labelled = set(dataset.labelled())
+    matches = dataset.matches()
+    labelled = set(matches.files).intersection(dataset.photos)
+    changed = [photo for photo in dataset.photos if photo in matches.changed]
+    unfinished = (photo for photo in labelled if not read_header(matches.files[photo]).record.finished)
+    unaccepted = sorted({*unaccepted, *unfinished})
     final = labelled.difference(unaccepted)
-    wanted = final if finished_only else set(dataset.photos) if predict else labelled
+    wanted = final if finished_only else set(dataset.photos).difference(changed) if predict else labelled
+    if changed:
+        text = f"{counted(len(changed), 'photo')} turned or replaced since being labelled, left out"
+        report.note(text, *map(dataset.name_of, changed))
     photos = [photo for photo in dataset.photos if photo in wanted]
     if unaccepted:
         fate = "left out" if finished_only else "completed by the model" if predict else "exported as painted"
         text = f"{counted(len(unaccepted), 'photo')} with corrections that were never accepted, {fate}"
         report.note(text, *map(dataset.name_of, unaccepted))
-    if bare := len(set(dataset.photos) - labelled - wanted):
+    if bare := len(set(dataset.photos).difference(labelled, wanted, changed)):
         report.note(f"{counted(bare, 'photo')} without labels, left out")
     names = [dataset.name_of(photo) for photo in photos]
     splits = _splits(names, validation, seed)
@@ -62,9 +73,10 @@ def export_labels(
             progress("Exporting", done, len(photos))
             sample = None
             with report.attempt():
-                mask = _labels(dataset, photo, None if photo in final else predict, report)
-                if mask is not None:
-                    sample = Sample(photo, name, stem, splits[name], mask, *portable(photo, format == "voc"))
+                _check_length(photo, stem + (".json" if format == "labelme" else ".png"))
+                if truth := _labels(dataset, photo, None if photo in final else predict, report):
+                    copy = portable(photo, format == "voc")
+                    sample = Sample(photo, name, stem, splits[name], truth, *copy, keep_metadata)
             if sample:
                 if sample.pixels is not None:
                     report.note("Photos were saved anew, upright and in 8-bit sRGB", name)
@@ -86,16 +98,23 @@ def export_labels(
 
 def _labels(
     dataset: Dataset, photo: Path, predict: Callable[[Path], Mask] | None, report: Report
-) -> Mask | None:
-    mask = dataset.read_mask(photo)
-    if predict and (mask is None or mask.max() == UNLABELLED):
+) -> Truth | None:
+    truth = dataset.read_truth(photo)
+    if predict and not (truth and truth.finished and truth.absent):
         predicted = predict(photo)
-        mask = predicted.copy() if mask is None else np.where(mask == UNLABELLED, predicted, mask)
-        report.note("Predictions fill the pixels that have no label", dataset.name_of(photo))
-    if mask is None or mask.min() == UNLABELLED:
+        mask = np.where(truth.mask == UNLABELLED, predicted, truth.mask) if truth else predicted.copy()
+        if not (truth and np.array_equal(mask, truth.mask)):
+            truth = Truth(mask)
+            report.note("Predictions fill the pixels that have no label", dataset.name_of(photo))
+    if truth is None or (truth.mask.min() == UNLABELLED and not truth.absent):
         report.note("Photos with empty masks were left out", dataset.name_of(photo))
         return None
-    return mask
+    return truth
+
+
+def _check_length(photo: Path, name: str) -> None:
+    if len(os.fsencode(name.rpartition("/")[2])) > LONGEST_NAME:
+        raise ScenebrushError(f"The name of {photo} is too long for a file of labels beside it. Shorten it.")
 
 
 def _splits(names: list[str], validation: float, seed: int) -> dict[str, str]:
@@ -130,9 +149,9 @@ def _staged(folder: Path, report: Report) -> Iterator[Path]:
     is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".export-", dir=folder) as draft:
-            yield Path(draft)
-            _move(Path(draft), folder, report, top=True)
+        with scratch_folder(folder) as draft:
+            yield draft
+            _move(draft, folder, report, top=True)
     except OSError as error:
         raise ScenebrushError(f"Cannot write to {folder}: {error.strerror or error}.") from error
     finally:

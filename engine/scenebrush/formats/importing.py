@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 
 import numpy as np
 
 from scenebrush.arrays import UNLABELLED
+from scenebrush.atomic import scratch_folder
 from scenebrush.datasets.classes import is_background
 from scenebrush.datasets.masks import looked_up
+from scenebrush.datasets.truth import Truth, renumbered_ids
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats.legend import read_legend
 from scenebrush.formats.merging import Destination
@@ -18,6 +20,7 @@ from scenebrush.formats.recognising import FORMATS, format_named, opened, recogn
 from scenebrush.formats.report import Report, counted
 from scenebrush.formats.source import Contents, Source
 from scenebrush.progress import Progress, silent
+from scenebrush.projects.merging import translate
 
 VOID = "void"
 
@@ -75,8 +78,8 @@ def import_labels(
 @contextmanager
 def _scratch_folder() -> Iterator[Path]:
     try:
-        with TemporaryDirectory() as scratch:
-            yield Path(scratch)
+        with scratch_folder(Path(gettempdir())) as scratch:
+            yield scratch
     except OSError as error:
         raise ScenebrushError(f"The import stopped: {error}.") from error
 
@@ -85,7 +88,7 @@ def _copy(source: Source, contents: Contents, target: Destination) -> None:
     report = source.report
     if source.legend:
         target.declare(source.legend)
-    table = target.declare(contents.classes)
+    table = target.declare(contents.classes, contents.project)
     background = next(filter(is_background, (source.legend or contents.classes).names), "background")
     uncovered = source.unlabelled or (VOID if contents.has_void else background)
     photos, photo_root = contents.photos, source.images or source.root
@@ -95,15 +98,22 @@ def _copy(source: Source, contents: Contents, target: Destination) -> None:
     for done, (photo, item) in enumerate(paired.items()):
         source.progress("Importing", done, len(paired))
         with report.attempt():
-            mask, ignored = upright_labels(item, photo, report)
+            mask, ignored, absent, finished, work = upright_labels(item, photo, report)
             looked_up(mask, table)
-            gaps = mask == UNLABELLED if ignored is None else (mask == UNLABELLED) & ~ignored
-            if uncovered != VOID and gaps.any():
-                id_ = target.id_for(uncovered)
-                np.copyto(mask, id_, where=gaps)
-                report.note(f'Pixels without a label became "{target.classes[id_].name}"')
-            target.add(photo, source.embedded_folder if item.embedded else photo_root, mask)
+            if uncovered != VOID and finished and not work:
+                gaps = mask == UNLABELLED if ignored is None else (mask == UNLABELLED) & ~ignored
+                if gaps.any():
+                    np.copyto(mask, id_ := target.id_for(uncovered), where=gaps)
+                    report.note(f'Pixels without a label became "{target.classes[id_].name}"')
+            absent = renumbered_ids(absent if source.unlabelled is None else frozenset(), table)
+            if work:
+                translate(work, contents.classes, target.classes, table)
+            root = source.embedded_folder if item.embedded else photo_root
+            ours = target.add(photo, root, work or Truth(mask, finished, absent, ignored))
+            if contents.project:
+                target.add_marks(ours, contents.project, photo)
             report.photos += 1
+    target.finish()
     source.progress("Importing", len(paired), len(paired))
     left_out = [photo.name for photo in contents.photos if photo not in paired]
     if left_out and source.path.is_dir() and target.root != source.root:

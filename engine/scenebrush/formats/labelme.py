@@ -104,7 +104,7 @@ def write(target: Target) -> None:
         folder = target.folder / "images" / sample.split
         name = sample.save_photo(folder)
         labels = {id_: target.classes[id_].name for id_ in sample.ids() if id_ != target.classes.background}
-        if sample.mask.max() == UNLABELLED:
+        if sample.void().any():
             labels[UNLABELLED] = LABELME_VOID
             target.report.note(f"Unlabelled pixels are shapes named {LABELME_VOID}")
         shapes = [

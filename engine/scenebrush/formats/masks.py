@@ -1,21 +1,28 @@
 """Plain masks: a picture of ids or colours for each photo."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
 from scenebrush.arrays import UNLABELLED
-from scenebrush.datasets import ClassList, Colour, write_mask
+from scenebrush.datasets import ClassList, Colour
 from scenebrush.datasets.classes import VOID_COLOUR, hex_colour
 from scenebrush.datasets.folders import stem_of
 from scenebrush.datasets.mask_file import BLACK, MaskFile
-from scenebrush.datasets.masks import Coding, by_colour, decode, shared_coding
+from scenebrush.datasets.mask_record import read_header
+from scenebrush.datasets.mask_writing import write_truth
+from scenebrush.datasets.masks import Coding, shared_coding, truth_of
+from scenebrush.datasets.matching import Claim, match
+from scenebrush.datasets.renumbering import with_keys_of
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats.pairing import MASK_FOLDER, PHOTO_FOLDER
-from scenebrush.formats.source import Contents, Item, Labels, Source
+from scenebrush.formats.project import is_project, read_project
+from scenebrush.formats.source import FILES_SNIFFED, Contents, Item, Labels, Source
 from scenebrush.formats.target import Target
+from scenebrush.images.fingerprint import fingerprint_of
 
 WRITES = ("images", "masks")
 
@@ -26,10 +33,12 @@ _CITYSCAPES_EXTRA = re.compile(r"_gt(Fine|Coarse)_(color|instance\w*Ids|labelTra
 
 
 def recognises(source: Source) -> bool:
-    return bool(_find_masks(source))
+    return is_project(source) or bool(_find_masks(source))
 
 
 def read(source: Source) -> Contents:
+    if contents := read_project(source):
+        return contents
     masks = _find_masks(source)
     if not masks:
         raise ScenebrushError(
@@ -49,7 +58,8 @@ def read(source: Source) -> Contents:
             "No file of classes was given or found, so the masks were read with the dataset's classes"
         )
     classes = source.legend or source.destination_classes or _surveyed(source, masks)
-    return read_masks(source, masks, photos, classes)
+    recorded = next(filter(None, (read_header(mask).classes for mask in masks[:FILES_SNIFFED])), None)
+    return read_masks(source, masks, photos, with_keys_of(recorded, classes) if recorded else classes)
 
 
 def read_masks(source: Source, masks: list[Path], photos: list[Path], classes: ClassList) -> Contents:
@@ -67,17 +77,25 @@ def read_masks(source: Source, masks: list[Path], photos: list[Path], classes: C
         file = MaskFile.read(path)
         if file.snapped:
             source.report.note("JPEG masks were rounded to black and white", path.name)
-        # Programs that shrink PNGs renumber the palette, so the legend's colours count before the indices.
-        if file.indexed and file.colours and source.legend:
-            with suppress(ScenebrushError):
-                if BLACK not in file.colours.values() or any(each.colour == BLACK for each in classes):
-                    return Labels(by_colour(file, classes))
-        return Labels(decode(file, classes, coding))
+        made_for = headers[path].record.photo
+        if made_for and path not in photo_of and not made_for.is_picture(photo):
+            raise ScenebrushError(f"{path} was made for another picture than {photo}.")
+        return Labels.of(truth_of(file, classes, coding))
 
-    items = []
+    candidates, by_name = photos or sorted(source.destination_photos), defaultdict(list)
+    for photo in candidates:
+        by_name[photo.stem].append(photo)
+    headers = {path: read_header(path) for path in masks}
+    claims = {
+        path: Claim(by_name[path.stem], each.record.photo, each.owner or "")
+        for path, each in headers.items()
+        if each.record.photo
+    }
+    known = match(claims, candidates).files
+    photo_of, items = {path: photo for photo, path in known.items()}, []
     for path in masks:
-        stem = stem_of(source.name_of(path))
-        items.append(Item(str(path), [stem, _MASK_SUFFIX.sub("", stem)], partial(read_one, path)))
+        stem, read = stem_of(source.name_of(path)), partial(read_one, path)
+        items.append(Item(str(path), [stem, _MASK_SUFFIX.sub("", stem)], read, photo=photo_of.get(path)))
     return Contents(classes, items, photos)
 
 
@@ -86,7 +104,8 @@ def write(target: Target) -> None:
     for sample in target.samples:
         name = sample.save_photo(target.folder / "images" / sample.split)
         path = target.folder / "masks" / sample.split / f"{sample.stem}.png"
-        write_mask(path, sample.mask, target.classes, photo_name=Path(name).name, grey=True)
+        photo = fingerprint_of(target.folder / "images" / sample.split / name)
+        write_truth(path, sample.truth, target.classes, photo_name=Path(name).name, photo=photo, style="grey")
 
 
 def _overlaps(source: Source) -> bool:

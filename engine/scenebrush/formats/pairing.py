@@ -27,8 +27,8 @@ Key = tuple[str, ...]
 def pair(items: list[Item], photos: list[Path], root: Path, report: Report) -> dict[Path, Item]:
     """The item of each photo that has one. Items that cannot be placed are reported."""
     index = _Index(photos, root)
-    paired = {item.embedded: item for item in items if item.embedded}
-    found = [(index.find(item), item) for item in items if not item.embedded]
+    paired = {photo: item for item in items if (photo := item.embedded or item.photo)}
+    found = [(index.find(item), item) for item in items if not (item.embedded or item.photo)]
     for (_, candidates), item in sorted(found, key=_surest_first):
         free = [photo for photo in candidates if photo not in paired]
         if len(free) == 1:
@@ -99,9 +99,8 @@ def upright_labels(item: Item, photo: Path, report: Report) -> Labels:
     turn, (height, width) = photo_turn(photo), image_size(photo)
     if labels.mask.shape != (height, width):
         report.note("Labels that ignored the photo's EXIF orientation were turned upright", photo.name)
-        return Labels(
-            turned(labels.mask, turn), None if labels.ignored is None else turned(labels.ignored, turn)
-        )
+        ignored = None if labels.ignored is None else turned(labels.ignored, turn)
+        return labels._replace(mask=turned(labels.mask, turn), ignored=ignored)
     if turn is not None and (height == width or not swaps_sides(turn)):
         report.note("Labels were taken to be for the upright photo, which EXIF turns or mirrors", photo.name)
     return labels

@@ -5,11 +5,13 @@ import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import NamedTuple
 
+from scenebrush.atomic import scratch_folder
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats import coco, cvat, labelme, masks, voc, yolo
+from scenebrush.formats.project import is_project
 from scenebrush.formats.source import Contents, Source
 from scenebrush.formats.target import Target
 from scenebrush.images.header import decoding
@@ -46,13 +48,13 @@ def format_named(name: str) -> Format:
 
 def recognise_format(path: Path | str) -> str | None:
     """The name of the format of the labels in a folder, file or zip, if it has any."""
-    with TemporaryDirectory() as scratch:
-        return recognise(Source(opened(Path(path), Path(scratch))))
+    with scratch_folder(Path(gettempdir())) as scratch:
+        return recognise(Source(opened(Path(path), scratch)))
 
 
 def foreign_format(folder: Path) -> str | None:
     """The format of a folder that is worth importing: it has labels and is not a dataset as it stands."""
-    if not folder.is_dir() or (folder / ".scenebrush").exists():
+    if not folder.is_dir() or is_project(Source(folder)):
         return None
     if (folder / "classes.txt").exists() and (folder / "masks").is_dir():
         return None
@@ -62,6 +64,8 @@ def foreign_format(folder: Path) -> str | None:
 
 
 def recognise(source: Source) -> str | None:
+    if is_project(source) and source.root != source.destination:
+        return "masks"
     return next((name for name, format_ in FORMATS.items() if format_.recognises(source)), None)
 
 

@@ -11,13 +11,14 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from scenebrush.arrays import Flags, Mask
-from scenebrush.datasets import ClassList
+from scenebrush.datasets import ClassList, Truth
 from scenebrush.datasets.folders import find_files, find_photos, has_suffix, relative_name
 from scenebrush.errors import ScenebrushError
 from scenebrush.formats.legend import LEGEND_NAMES, read_legend
 from scenebrush.formats.report import Report
 from scenebrush.images import PHOTO_SUFFIXES
 from scenebrush.progress import Progress, silent
+from scenebrush.projects import Project, Work
 
 YAML_SUFFIXES = (".yaml", ".yml")
 FILES_SNIFFED = 50
@@ -30,9 +31,18 @@ Model = TypeVar("Model", bound=BaseModel)
 
 class Labels(NamedTuple):
     mask: Mask
-    """255 where the source says nothing."""
+    """255 where the source gives no class."""
     ignored: Flags | None = None
-    """Where it says in so many words that there is no class."""
+    """Where it says in so many words that no class is to be given."""
+    absent: frozenset[int] = frozenset()
+    finished: bool = True
+    """With `absent`, as `Truth` has it."""
+    work: Work | None = None
+    """All that a colleague's project holds for the photo."""
+
+    @classmethod
+    def of(cls, truth: Truth, work: Work | None = None) -> "Labels":
+        return cls(truth.mask, truth.ignored, truth.absent, truth.finished, work)
 
 
 class Item(NamedTuple):
@@ -46,6 +56,8 @@ class Item(NamedTuple):
     """Given the photo."""
     embedded: Path | None = None
     """The photo, if the label file held it. It has been unpacked into `Source.embedded_folder`."""
+    photo: Path | None = None
+    """The photo, if it is known for certain."""
 
 
 class Contents(NamedTuple):
@@ -54,6 +66,8 @@ class Contents(NamedTuple):
     photos: list[Path]
     has_void: bool = True
     """Whether pixels that no shape covers are unlabelled, not background."""
+    project: Project | None = None
+    """The colleague's project that it all comes from."""
 
 
 @dataclass

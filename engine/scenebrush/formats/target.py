@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import PIL.Image
 
-from scenebrush.arrays import UNLABELLED, Image, Mask
-from scenebrush.datasets import ClassList
+from scenebrush.arrays import UNLABELLED, Flags, Image, Mask
+from scenebrush.datasets import ClassList, Truth
 from scenebrush.datasets.mask_file import values_in
 from scenebrush.formats.report import Report
-from scenebrush.images import read_image, read_preview
+from scenebrush.images import Photo, read_image, read_preview
 from scenebrush.images.header import open_picture, uprighting
 from scenebrush.images.raw import is_raw
+from scenebrush.images.stripping import copy_shareable, read_metadata
+from scenebrush.images.writing import format_of, write_photo
 
 _PORTABLE = {"JPEG": (".jpg", ".jpeg"), "PNG": (".png",), "BMP": (".bmp",), "TIFF": (".tif", ".tiff")}
 _LONGEST_JPEG_SIDE = 65500
@@ -31,20 +32,33 @@ class Sample:
     """That path without the suffix, unless another photo's would be the same."""
     split: str
     """"train", "val", or "" if there is no split."""
-    mask: Mask
+    truth: Truth
     suffix: str
     """Of the photo as it is exported."""
     pixels: Image | None
     """The upright image, if the file cannot be copied as it is."""
+    keep_metadata: bool
+    """Whether the photo keeps its position, its camera's owner and serial numbers."""
+
+    @property
+    def mask(self) -> Mask:
+        return self.truth.mask
+
+    def void(self) -> Flags:
+        """The gaps that are not "none of these", which a format with a background calls that."""
+        none, gaps = self.truth.none_of_these(), self.mask == UNLABELLED
+        return gaps if none is None else gaps & ~none
 
     def save_photo(self, folder: Path) -> str:
         """Put the photo in `folder`, under the name that is returned."""
         name = self.stem + self.suffix
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         if self.pixels is None:
-            shutil.copyfile(self.photo, folder / name)
+            (shutil.copyfile if self.keep_metadata else copy_shareable)(self.photo, folder / name)
         else:
-            PIL.Image.fromarray(self.pixels).save(folder / name, quality=95, subsampling=0, compress_level=3)
+            exif, xmp = read_metadata(self.photo, private=self.keep_metadata)
+            with (folder / name).open("wb") as file:
+                write_photo(file, Photo(self.pixels, exif=exif, xmp=xmp), format_of(self.suffix) or "png")
         return name
 
     def ids(self) -> list[int]:
@@ -54,7 +68,7 @@ class Sample:
         """Left, top and pixels of the box round the class, or round each of its connected regions."""
         import cv2
 
-        pixels = (self.mask == id_).view(np.uint8)
+        pixels = (self.void() if id_ == UNLABELLED else self.mask == id_).view(np.uint8)
         left, top, width, height = cv2.boundingRect(pixels)
         pixels = pixels[top : top + height, left : left + width]
         if not connected:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,15 +45,17 @@ def read(source: Source) -> Contents:
 
 def write(target: Target) -> None:
     classes, table = background_first(target)
-    write_layout(target, target.folder, lambda path, mask: write_mask(path, looked_up(mask, table), classes))
+    write_layout(target, target.folder, table, lambda path, mask: write_mask(path, mask, classes))
     classes.write(target.folder / "classes.txt")
 
 
-def write_layout(target: Target, folder: Path, save_mask: Callable[[Path, Mask], None]) -> None:
+def write_layout(target: Target, folder: Path, table: Mask, save_mask: Callable[[Path, Mask], None]) -> None:
+    """The masks get their ids from `table`, and "none of these" becomes the background."""
     stems = defaultdict(list)
     for sample in target.samples:
         sample.save_photo(folder / "JPEGImages")
-        save_mask(folder / "SegmentationClass" / f"{sample.stem}.png", sample.mask)
+        moved = replace(sample.truth, mask=looked_up(sample.mask, table))
+        save_mask(folder / "SegmentationClass" / f"{sample.stem}.png", moved.with_none_as(0))
         stems[sample.split or "train"].append(f"{sample.stem}\n")
     for split, lines in stems.items():
         write_text(folder / "ImageSets" / "Segmentation" / f"{split}.txt", "".join(lines))

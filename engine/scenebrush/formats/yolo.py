@@ -75,7 +75,7 @@ def write(target: Target) -> None:
         ]
         write_text(target.folder / "labels" / sample.split / f"{sample.stem}.txt", "".join(rows))
         drawn = _filled(polygons, sample.mask.shape)
-        if sample.mask.max() == UNLABELLED:
+        if sample.void().any():
             report.note("YOLO has no void, so unlabelled pixels count as background", sample.name)
         if ((drawn != sample.mask) & (drawn != UNLABELLED)).any():
             report.note("YOLO has no holes, so those that no other class fills were dropped", sample.name)

@@ -89,7 +89,7 @@ def _tiff_exif(path: Path) -> bytes | None:
 
 
 def _capture_data(exif: PIL.Image.Exif) -> bytes | None:
-    tags = capture_tags(exif, location=True)
+    tags = capture_tags(exif, location=True, owner=True)
     return exif_bytes(tags) if tags else None
 
 

@@ -5,7 +5,7 @@ was, and makers hide positions in tags of their own.
 """
 
 import PIL.Image
-from PIL.ExifTags import IFD
+from PIL.ExifTags import IFD, Interop
 from PIL.ExifTags import Base as Tag
 
 SOFTWARE = "Scenebrush"
@@ -18,14 +18,19 @@ _CAPTURE_TAGS = {tag for tag in Tag if Tag.ExposureTime <= tag <= Tag.Gamma} - {
     *(Tag.MakerNote, Tag.ExifInteroperabilityOffset, Tag.ImageResources, Tag.SubjectLocation),
     *(Tag.ExifOffset, Tag.GPSInfo, Tag.InterColorProfile, Tag.IPTCNAA),
 }
+_OWNER_TAGS = {Tag.CameraOwnerName, Tag.BodySerialNumber, Tag.LensSerialNumber, Tag.ImageUniqueID}
 _LONGEST_VALUE = 2000  # bytes: more than any caption, less than a picture
 
 
-def capture_tags(exif: PIL.Image.Exif, location: bool) -> PIL.Image.Exif:
-    """The camera, its settings, the date, the caption and the credit."""
+def capture_tags(exif: PIL.Image.Exif, location: bool, owner: bool) -> PIL.Image.Exif:
+    """The camera, its settings, the date, the caption and the credit.
+
+    `location` adds the GPS position, and `owner` the camera's owner and serial numbers.
+    """
+    allowed = _CAPTURE_TAGS if owner else _CAPTURE_TAGS - _OWNER_TAGS
     kept = PIL.Image.Exif()
     kept.update({tag: exif[tag] for tag in _MAIN_TAGS if tag in exif and _is_short(exif[tag])})
-    capture = {tag: v for tag, v in exif.get_ifd(IFD.Exif).items() if tag in _CAPTURE_TAGS and _is_short(v)}
+    capture = {tag: v for tag, v in exif.get_ifd(IFD.Exif).items() if tag in allowed and _is_short(v)}
     if capture:
         kept[IFD.Exif] = capture
     if location and (position := exif.get_ifd(IFD.GPSInfo)):
@@ -34,15 +39,30 @@ def capture_tags(exif: PIL.Image.Exif, location: bool) -> PIL.Image.Exif:
 
 
 def exported_exif(
-    original: bytes | None, size: tuple[int, int], location: bool, software: str = SOFTWARE
+    original: bytes | None,
+    size: tuple[int, int],
+    location: bool = False,
+    owner: bool = False,
+    software: str = SOFTWARE,
 ) -> bytes:
     exif = PIL.Image.Exif()
     exif.load(original or b"")
-    kept = capture_tags(exif, location)
+    kept = capture_tags(exif, location, owner)
     kept[Tag.Software] = software
     if IFD.Exif in kept:
         kept[IFD.Exif] |= {Tag.ExifImageHeight: size[0], Tag.ExifImageWidth: size[1]}
     return exif_bytes(kept)
+
+
+def shareable_exif(original: bytes | None, private: bool = False, colour_space: bool = True) -> bytes | None:
+    """For a copy of the unedited photo. `colour_space` keeps the tag by which cameras declare Adobe RGB."""
+    exif = PIL.Image.Exif()
+    exif.load(original or b"")
+    kept = capture_tags(exif, location=private, owner=private)
+    if colour_space and IFD.Exif in kept and IFD.Interop in exif.get_ifd(IFD.Exif):
+        index = exif.get_ifd(IFD.Interop).get(Interop.InteropIndex)
+        kept[IFD.Exif] |= {IFD.Interop: {Interop.InteropIndex: index}} if index else {}
+    return exif_bytes(kept) if kept else None
 
 
 def exif_bytes(exif: PIL.Image.Exif) -> bytes:

@@ -24,6 +24,14 @@ _STALE = (
     *("DocumentAncestors", "History", "TextLayers"),
 )
 _PLACES = ("GPS", "Location", "City", "State", "Country", "coverage")
+_OWNERS = (
+    "OwnerName",
+    "CameraOwnerName",
+    "SerialNumber",
+    "BodySerialNumber",
+    "LensSerialNumber",
+    "ImageUniqueID",
+)
 _FROM_IPTC = {
     5: ("dc", "title", "Alt"),
     25: ("dc", "subject", "Bag"),
@@ -45,10 +53,13 @@ _FROM_IPTC = {
 """For an IPTC number: the namespace and name of the same field in XMP, and its kind of list."""
 
 
-def exported_xmp(original: bytes | None, iptc: Mapping[int, Sequence[str]], location: bool) -> bytes | None:
+def exported_xmp(
+    original: bytes | None, iptc: Mapping[int, Sequence[str]], location: bool = False, owner: bool = False
+) -> bytes | None:
     """IPTC records, which few formats hold, fill in what the XMP lacks. None if nothing is left."""
     properties = {each.tag: each for each in (*_from_iptc(iptc), *_properties(original))}
-    kept = [each for each in properties.values() if _is_harmless(each, location)]
+    unwanted = _STALE + _PLACES * (not location) + _OWNERS * (not owner)
+    kept = [each for each in properties.values() if _is_harmless(each, unwanted)]
     if not kept:
         return None
     for prefix, address in (_NAMESPACES | {"x": "adobe:ns:meta/"}).items():
@@ -91,10 +102,10 @@ def _plain(name: str, text: str | None) -> Element:
     return element
 
 
-def _is_harmless(field: Element, location: bool) -> bool:
+def _is_harmless(field: Element, unwanted: tuple[str, ...]) -> bool:
     def is_known(name: str) -> bool:
         namespace, _, local = name.lstrip("{").partition("}")
-        return namespace in _NAMESPACES.values() and not local.startswith(_STALE + _PLACES * (not location))
+        return namespace in _NAMESPACES.values() and not local.startswith(unwanted)
 
     parts = list(field.iter())
     names = [name for part in parts for name in (part.tag, *part.attrib) if not name.startswith((_RDF, _XML))]

@@ -80,6 +80,10 @@ def flags(where: Flags, shape: tuple[int, int]) -> Flags:
     return _shaped(where, shape).astype(np.bool_, copy=False)
 
 
+def layer(values: Mask, shape: tuple[int, int]) -> Mask:
+    return _shaped(values, shape).astype(np.uint8, copy=False)
+
+
 def mask(labels: Mask, shape: tuple[int, int], known: ClassList) -> Mask:
     array = _shaped(labels, shape)
     if array.dtype.kind not in "iu" or (

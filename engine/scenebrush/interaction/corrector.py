@@ -4,12 +4,14 @@ from math import sqrt
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Box, Flags, Image, Mask
-from scenebrush.interaction.correction import Correction, Layers, write
+from scenebrush.arrays import UNLABELLED, Box, Flags, Image, Mask, put
+from scenebrush.evidence import HELD, OUTLINED
+from scenebrush.interaction.correction import JUST_TAKEN, Correction, Layers, replaced_by, write
 from scenebrush.interaction.likeness import Likeness
 from scenebrush.interaction.move import Move
 from scenebrush.interaction.opinion import Opinion
 from scenebrush.interaction.proposal import PIXELS, adopt
+from scenebrush.interaction.remnants import clear_remnants
 from scenebrush.interaction.site import Site, said_otherwise
 from scenebrush.interaction.spread import spread
 from scenebrush.scaling import resize_strokes
@@ -39,7 +41,9 @@ class Corrector:
             extent = proposal.extent().joined(correction.box.grown(2)).clipped(self._photo)
             site = Site(self._image, extent, PIXELS)
             move = _move(site, correction, layers, None, None, side)
-            return write(correction, site, move.labels, adopt(site, move, proposal), layers)
+            return _finish(
+                correction, site, move.labels, adopt(site, move, proposal, correction.boxed), layers
+            )
 
         def solve(site: Site) -> tuple[Site, Mask, Flags]:
             move = _move(site, correction, layers, opinion, likeness, side)
@@ -56,7 +60,7 @@ class Corrector:
             detailed = solve(Site(self._image, closer))
             if not self._runs_off(detailed[0], detailed[2]):
                 site, before, taking = detailed
-        return write(correction, site, before, taking, layers)
+        return _finish(correction, site, before, taking, layers)
 
     def _site_of(self, box: Box) -> Site:
         """The last one is kept, as the next correction is usually made in the same view."""
@@ -75,6 +79,16 @@ class Corrector:
         return bool(along > _STRAIGHT * min(site.size))
 
 
+def _finish(correction: Correction, site: Site, before: Mask, taking: Flags, layers: Layers) -> Box:
+    changed = taken = write(correction, site, before, taking, layers)
+    if correction.clicked:
+        if (replaced := replaced_by(correction, before, taking)) != UNLABELLED:
+            changed = clear_remnants(correction, replaced, taken, layers)
+        held = layers.evidence.held[taken.slices]
+        put(held, OUTLINED if correction.is_outline else HELD, held == JUST_TAKEN)
+    return changed
+
+
 def _move(
     site: Site,
     correction: Correction,
@@ -85,16 +99,18 @@ def _move(
 ) -> Move:
     label, evidence, photo = correction.label, layers.evidence, Box.whole(layers.labels.shape)
     seeds, current = _seeded(site, correction, layers.labels)
-    against = said_otherwise(label, evidence, site.box, site.size) & ~seeds
+    mistaken = int(current[site.cell(*correction.box[:2])])
+    overruled = mistaken if correction.through_paint else label
+    against = said_otherwise(label, evidence, site.box, site.size, overruled) & ~seeds
     fixed = against.copy()
     # A region pays for its border at the site's edge too, unless the photo ends there.
     edges = fixed[:, 0], fixed[0], fixed[:, -1], fixed[-1]
     for edge, site_side, photo_side in zip(edges, site.box, photo, strict=True):
         edge[:] |= site_side != photo_side
     based = site.labels(evidence.base) != UNLABELLED
-    accepted = bool(based[seeds].all())
+    accepted = bool(based[seeds].all()) or correction.through_paint
     if correction.through_base:
-        based &= current != current[site.cell(*correction.box[:2])]
+        based &= current != mistaken
     fixed |= based
     if correction.only is not None:
         fixed |= current != correction.only

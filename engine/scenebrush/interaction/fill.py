@@ -7,13 +7,13 @@ from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Image, Mask
 from scenebrush.crf.borders import enlarge_labels
 from scenebrush.crf.expansion import FORBIDDEN, Edges, minimise
 from scenebrush.datasets.mask_file import values_in
-from scenebrush.evidence import Evidence
+from scenebrush.evidence import FREE, Evidence
 from scenebrush.interaction.flood import joined_to
 from scenebrush.interaction.geodesic import distances, step_lengths, straight_distances
 from scenebrush.interaction.likeness import Likeness
 from scenebrush.interaction.site import Site
 from scenebrush.parallel import single_blas
-from scenebrush.scaling import resize_strokes, size_within
+from scenebrush.scaling import labelled_box, resize_strokes, size_within
 from scenebrush.textons.descriptors import blur
 
 _PIXELS = 70_000
@@ -32,8 +32,8 @@ _TRUSTED = 0.03  # how far from its seeds, as a share of the photo, a region tea
 
 
 def can_fill(evidence: Evidence) -> bool:
-    """Labels of two classes or more share out the whole photo, unless they are all clicks."""
-    if all(layer.min() == UNLABELLED for layer in (evidence.strokes, evidence.base)):
+    """Labels of two classes or more share out the whole photo, unless all are clicks or exact strokes."""
+    if evidence.finished or (evidence.base.min() == UNLABELLED and not _has_spreading_strokes(evidence)):
         return False
     return _count(evidence.truth()) > 1
 
@@ -45,6 +45,13 @@ def filled(image: Image, evidence: Evidence, likeness: Likeness | None) -> Mask:
         labels = enlarge_labels(_fill(site, resize_strokes(truth, site.size), likeness), image)
     np.copyto(labels, truth, where=truth != UNLABELLED)
     return labels
+
+
+def _has_spreading_strokes(evidence: Evidence) -> bool:
+    box = labelled_box(evidence.strokes)
+    return bool(
+        box and ((evidence.strokes[box.slices] != UNLABELLED) & (evidence.held[box.slices] == FREE)).any()
+    )
 
 
 def _count(truth: Mask) -> int:

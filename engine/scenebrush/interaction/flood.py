@@ -21,29 +21,25 @@ def run_starts(flags: Flags, box: Box, labels: Mask) -> Ints:
     return np.column_stack(np.divmod(np.flatnonzero(starts), box.shape[1])) + np.array([box.top, box.left])
 
 
-def departures(labels: Mask, prediction: Mask, seeds: Ints, bridged: bool = False) -> tuple[Box, Flags]:
+def departures(labels: Mask, prediction: Mask, seeds: Ints) -> tuple[Box, Flags]:
     """Where `labels` depart from `prediction` in the regions of one label that hold `seeds`, (n, 2) of y, x.
 
-    A region ends where the two agree, unless it is `bridged`. The flags cover the box, which may be empty.
+    A region ends where the two agree. The flags cover the box, which may be empty.
     The cost follows the regions' area, not the photo's.
     """
     reached = np.zeros(labels.shape, np.bool_)
-    box = Box(
-        *_flood(labels, np.ascontiguousarray(prediction), np.ascontiguousarray(seeds), bridged, reached)
-    )
-    return box, reached[box.slices] & (labels[box.slices] != prediction[box.slices])
+    box = Box(*_flood(labels, np.ascontiguousarray(prediction), np.ascontiguousarray(seeds), reached))
+    return box, reached[box.slices]
 
 
 @kernel
-def _flood(
-    labels: Mask, prediction: Mask, seeds: Ints, bridged: bool, reached: Flags
-) -> tuple[int, int, int, int]:
+def _flood(labels: Mask, prediction: Mask, seeds: Ints, reached: Flags) -> tuple[int, int, int, int]:
     """Fill 8-connected runs along rows, and return the sides of the box round them."""
     height, width = labels.shape
     left, top, right, bottom = width, height, 0, 0
 
     def is_open(y: int, x: int, label: int) -> bool:
-        return (labels[y, x] == label) & ~reached[y, x] & (bridged | (prediction[y, x] != label))
+        return (labels[y, x] == label) & ~reached[y, x] & (prediction[y, x] != label)
 
     for seed in range(len(seeds)):
         label, pending = labels[seeds[seed, 0], seeds[seed, 1]], [(seeds[seed, 0], seeds[seed, 1])]

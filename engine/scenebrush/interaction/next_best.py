@@ -16,7 +16,7 @@ def next_best(click: Click, labels: Mask, evidence: Evidence, opinion: Opinion |
     merits[UNLABELLED] = -1e9
     if opinion:
         scores = opinion.scores_at(click.x, click.y)
-        merits[: len(scores)] = scores
+        merits[opinion.ids] = scores
     else:
         coarse = resize_mask(labels, size_within(_PIXELS, labels.shape))
         zoom = len(coarse) / len(labels), coarse.shape[1] / labels.shape[1]

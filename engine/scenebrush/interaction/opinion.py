@@ -14,7 +14,7 @@ from scenebrush.crf.inference import CrfWeights, infer
 from scenebrush.datasets import ClassList
 from scenebrush.datasets.mask_file import values_in
 from scenebrush.interaction.site import Site
-from scenebrush.models.model import NEVER_SEEN, Model, crf_view
+from scenebrush.models.model import NEVER_SEEN, Model, crf_view, ids_of_columns
 from scenebrush.parallel import single_blas
 from scenebrush.scaling import resize_mask, resize_scores, size_of
 
@@ -40,8 +40,13 @@ class Opinion:
         """`carried` may be for an earlier list of classes, which was shorter or longer."""
         if carried is not None:
             carried = carried[..., : len(classes)] - carried[..., : len(classes)].max(axis=2, keepdims=True)
-        self._image, self._classes, self._carried = image, classes, carried
-        self._taught = model.knows(classes) if model else np.zeros(len(classes), np.bool_)
+        self._image, self._carried, self._count = image, carried, len(classes)
+        self._classes = classes.with_none() if model and model.answers_none(classes) else classes
+        self.ids = ids_of_columns(len(self._classes), len(classes))
+        """The label for each column of `scores`. The last may be 255, for "none of these"."""
+        self._taught = model.knows(self._classes) if model else np.zeros(len(classes), np.bool_)
+        if np.count_nonzero(self._taught) < 2:  # A model of one class would give it to every pixel.
+            self._taught[:] = False
         self._model = model if self._taught.any() else None
         self._known = self._taught.copy()
         if carried is not None:
@@ -57,7 +62,7 @@ class Opinion:
 
     @cached_property
     def scores(self) -> Floats:
-        """(h, w, classes) on a coarse grid, location included."""
+        """(h, w, len(ids)) on a coarse grid, location included."""
         if not self._model:
             return self._with_carried(np.zeros((1, 1, len(self._classes)), np.float32))
         scores = self._model.with_location(self._model.scores(self._image))
@@ -71,25 +76,26 @@ class Opinion:
     def labels(self) -> Mask:
         if self._carried is None:
             assert self._model
-            return self._model.label_from(self.scores, self._image)
+            return self._model.label_from(self.scores, self._image, self._count)
         with single_blas():
-            labels = infer(self.scores, crf_view(self._image, _CARRIED_PIXELS), _CARRIED_CRF)
+            labels = self.ids[infer(self.scores, crf_view(self._image, _CARRIED_PIXELS), _CARRIED_CRF)]
         if not self._model:
             undecided = (self._carried.min(axis=2) == 0).view(np.uint8)
             labels[resize_mask(undecided, size_of(labels)) > 0] = UNLABELLED
         return enlarge_labels(labels, self._image)
 
     def knows(self, label: int) -> bool:
-        return label != UNLABELLED and bool(self._known[label])
+        return bool(self._known[self.ids == label].any())
 
     def belief(self, site: Site, label: int, seeds: Flags, present: Mask) -> Belief | None:
         """None for a class that nothing is known of. The arrays are on the site's grid."""
         if not self.knows(label):
             return None
         photo, (planes, profiles) = Box.whole(self._image.shape), self._planes
-        score, odds = site.sample(planes[label], photo), np.zeros(site.size, np.float32)
+        score, odds = site.sample(planes[min(label, self._count)], photo), np.zeros(site.size, np.float32)
         for other in filter(self.knows, values_in(present)):
-            np.subtract(score, site.sample(planes[other], photo), out=odds, where=present == other)
+            theirs = site.sample(planes[min(other, self._count)], photo)
+            np.subtract(score, theirs, out=odds, where=present == other)
         typical = profiles[:, site.under(seeds, size_of(self.scores), photo)].sum(axis=1)
         kinship = typical / np.linalg.norm(typical) @ profiles
         return Belief(score, odds, site.sample(kinship.reshape(size_of(self.scores)), photo))

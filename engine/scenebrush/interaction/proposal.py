@@ -7,7 +7,7 @@ import numpy as np
 
 from scenebrush.arrays import UNLABELLED, Box, Flags, Floats, Mask
 from scenebrush.crf.expansion import FORBIDDEN, cut
-from scenebrush.evidence import Evidence
+from scenebrush.evidence import FREE, Evidence
 from scenebrush.interaction.geodesic import depths
 from scenebrush.interaction.move import Move
 from scenebrush.interaction.site import Site
@@ -31,25 +31,27 @@ class Proposal(NamedTuple):
         return cells.scaled(size_of(self.logits), self.box.shape).moved(self.box.left, self.box.top)
 
     def heart(self, labels: Mask, evidence: Evidence, label: int) -> tuple[int, int] | None:
-        """The (x, y) deepest inside the part of the region that lacks `label` and that the user has not
-        touched. None if there is no such part, or it is a mere rim."""
+        """The (x, y) deepest inside the part of the region that lacks `label` or, if that is a mere rim,
+        inside all of it. None if clicks and spreading strokes leave no place."""
         (rows, columns), (height, width) = self.logits.shape, self.box.shape
         ys = self.box.top + (2 * np.arange(rows) + 1) * height // (2 * rows)
         xs = self.box.left + (2 * np.arange(columns) + 1) * width // (2 * columns)
         at, region = np.ix_(ys, xs), self.logits > 0
-        depth = depths(region & (labels[at] != label) & (evidence.strokes[at] == UNLABELLED))
+        free = region & ((evidence.strokes[at] == UNLABELLED) | (evidence.held[at] != FREE))
+        depth, overall = depths(free & (labels[at] != label)), depths(free)
+        depth = depth if depth.max() > min(_RIM, overall.max() / 2) else overall
         for click in evidence.clicks:
-            depth[np.ix_(ys == click.y, xs == click.x)] = 0
+            depth[np.ix_(ys == click.y, xs == click.x)] *= click[2:] == (label, False)
         row, column = np.unravel_index(depth.argmax(), depth.shape)
-        deep = depth[row, column] > min(_RIM, depths(region).max() / 2)
-        return (int(xs[column]), int(ys[row])) if deep else None
+        return (int(xs[column]), int(ys[row])) if depth[row, column] else None
 
 
-def adopt(site: Site, move: Move, proposal: Proposal) -> Flags:
-    """The pixels that should take the label."""
+def adopt(site: Site, move: Move, proposal: Proposal, whole: bool) -> Flags:
+    """The pixels that should take the label. The `whole` region includes those that have it."""
     # Moving the border by one of the proposal's cells costs the same, however many pixels that is.
     cell = site.zoom * sqrt(proposal.box.shape[0] * proposal.box.shape[1] / proposal.logits.size)
     extra = site.sample(proposal.logits, proposal.box) * np.float32(-_WEIGHT / max(cell, 1))
     extra[move.seeds] = -FORBIDDEN
     free = (extra < _DOUBT) & ~move.has_it & (~move.fixed | move.seeds)
-    return cut(extra, site.edges(_CONTRAST, _BIAS), move.labels, move.label, free) | move.seeds
+    taking = cut(extra, site.edges(_CONTRAST, _BIAS), move.labels, move.label, free) | move.seeds
+    return taking | (move.has_it & (extra < 0)) if whole else taking

@@ -52,7 +52,9 @@ class Selector:
         at = cell_of(x, y, self._photo, _SIZE)
         logits, qualities = self._embedding.propose([self._hint(x + 0.5, y + 0.5, sam.INSIDE)])
         regions = logits > 0
-        fitting = ~_contradicted(regions, said_otherwise(click.label, evidence, self._photo, _SIZE))
+        overruled = int(labels[y, x]) if click.through_paint else click.label
+        against = said_otherwise(click.label, evidence, self._photo, _SIZE, overruled)
+        fitting = ~_contradicted(regions, against)
         if not modelled:
             mistake = resize_mask(labels, _SIZE) == labels[y, x]
             mistake[at] = True

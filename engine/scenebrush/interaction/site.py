@@ -117,10 +117,13 @@ def cell_of(x: int, y: int, box: Box, size: Size) -> tuple[int, int]:
     )
 
 
-def said_otherwise(label: int, evidence: Evidence, box: Box, size: Size) -> Flags:
-    """Where a stroke or a click rules `label` out, on a grid of `size` over `box`."""
+def said_otherwise(label: int, evidence: Evidence, box: Box, size: Size, overruled: int) -> Flags:
+    """Where a stroke or a click rules `label` out, on a grid of `size` over `box`.
+
+    Strokes of the class `overruled` do not count.
+    """
     strokes = resize_strokes(evidence.strokes[box.slices], size)
-    against = (strokes != UNLABELLED) & (strokes != label)
+    against = (strokes != UNLABELLED) & (strokes != label) & (strokes != overruled)
     for click in evidence.clicks:
         if box.holds(click.x, click.y) and not click.allows(label):
             against[cell_of(click.x, click.y, box, size)] = True

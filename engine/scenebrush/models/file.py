@@ -34,6 +34,7 @@ class _Part(BaseModel):
     live: bool
     head_weight: Annotated[float, Field(ge=0, le=1000)] | None = None
     """None if there is no head."""
+    has_none: bool = False
 
 
 class _Header(BaseModel):
@@ -44,7 +45,7 @@ class _Header(BaseModel):
     """The model, then its prior if it has one."""
 
 
-_FORMAT = Format("model", "scenebrush_model", 2, _Header)
+_FORMAT = Format("model", "scenebrush_model", 3, _Header)
 
 
 def write_model(model: Model, path: Path) -> None:
@@ -61,6 +62,7 @@ def write_model(model: Model, path: Path) -> None:
                 has_vote=bool(one.vote),
                 live=one.live,
                 head_weight=one.head.weight if one.head else None,
+                has_none=one.has_none,
             )
             for one in models
         ],
@@ -100,12 +102,13 @@ def _assemble(header: _Header, arrays: Arrays) -> Model:
         )
     model = None
     for index, part in reversed(list(enumerate(header.parts))):
-        at, classes = f"part{index}/", len(part.classes)
+        outputs = ClassList(part.classes).with_none() if part.has_none else ClassList(part.classes)
+        at, classes = f"part{index}/", len(outputs)
         require(all(0 <= level <= 255 for one in part.classes for level in one.colour))
         require(all(0 <= weight <= 1000 for weight in vars(part.crf).values()))
         filters = array(at + "filters", None, None, 5, dtype=np.int32)
         count, depth, _ = filters.shape
-        planes = part.layout.names(textons, [one.name for one in part.classes])
+        planes = part.layout.names(textons, outputs.names)
         require(filters[..., 0].min() >= 0 and filters[..., 0].max() < len(planes))
         upright, level = spans(filters, 0), spans(filters, 1)
         ends = [filters[upright][..., [2, 4]], filters[~upright][..., [1, 3]]]
@@ -142,6 +145,7 @@ def _assemble(header: _Header, arrays: Arrays) -> Model:
             live=part.live,
             prior=model,
             head=head,
+            has_none=part.has_none,
         )
     assert model
     return model

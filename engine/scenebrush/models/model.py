@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Flags, Floats, Image, Mask, checked_image
+from scenebrush.arrays import UNLABELLED, Flags, Floats, Image, Ints, Mask, checked_image
 from scenebrush.boosting.head import Head
 from scenebrush.boosting.losses import softmax
 from scenebrush.boosting.trees import Trees
@@ -16,6 +16,7 @@ from scenebrush.crf.borders import enlarge_labels
 from scenebrush.crf.inference import CrfWeights, infer
 from scenebrush.crf.potentials import location_scores
 from scenebrush.datasets import ClassList
+from scenebrush.datasets.classes import NONE_OF_THESE
 from scenebrush.lab import to_lab
 from scenebrush.models.planes import Layout
 from scenebrush.parallel import single_blas
@@ -69,6 +70,13 @@ class Model:
     prior: "Model | None" = None
     """The model whose scores a live one adds to. They share textons and working scale."""
     head: Head | None = None
+    has_none: bool = False
+    """Whether its scores have a last column for "none of these"."""
+
+    @property
+    def outputs(self) -> ClassList:
+        """What the columns of its scores stand for."""
+        return self.classes.with_none() if self.has_none else self.classes
 
     @property
     def features(self) -> Features:
@@ -82,9 +90,18 @@ class Model:
 
     def knows(self, classes: ClassList) -> Flags:
         """Which of `classes` the model has seen examples of. They match its own by key or name."""
-        return np.isin(
-            np.arange(len(classes)), classes.ids_of(self.classes)[np.flatnonzero(self.balance > NEVER_SEEN)]
-        )
+        known = np.isin(np.arange(len(classes)), classes.ids_of(self.outputs)[self._learned])
+        if classes[-1:] == (NONE_OF_THESE,):
+            known[-1] = self.answers_none(ClassList(classes[:-1]))
+        return known
+
+    def answers_none(self, classes: ClassList) -> bool:
+        """Whether it can find none of `classes` in a place: it has learned that, or knows other classes."""
+        return bool((classes.ids_of(self.outputs)[self._learned] == UNLABELLED).any())
+
+    @property
+    def _learned(self) -> Ints:
+        return np.flatnonzero(self.balance > NEVER_SEEN)
 
     def save(self, path: Path | str) -> None:
         from scenebrush.models.file import write_model
@@ -101,7 +118,7 @@ class Model:
         return f"<Model of {', '.join(self.classes.names)}>"
 
     def scores(self, image: Image, keep: bool = True) -> Floats:
-        """The log probability of each class by the classifiers, on a grid of cells.
+        """The log probability of each of `outputs` by the classifiers, on a grid of cells.
 
         Pretrained features go through the cache, unless `keep` is false: for a photo that is seen only once.
         """
@@ -110,7 +127,7 @@ class Model:
             return self.scores_of(Sight.of(image, self.dictionaries, self.features, keep))
 
     def scores_of(self, sight: Sight) -> Floats:
-        prior = self.prior.as_prior(sight, self.classes) if self.prior else None
+        prior = self.prior.as_prior(sight, self.outputs) if self.prior else None
         planes = self.layout.planes(lambda: sight.appearance, sight.textons, self.textons)
         if self.head:
             assert sight.patches is not None
@@ -127,11 +144,16 @@ class Model:
         return np.maximum(self.in_classes(self.scores_of(sight), classes), _PRIOR_FLOOR)
 
     def in_classes(self, scores: Floats, classes: ClassList) -> Floats:
-        """Our scores moved to the ids of `classes`, which match ours by key or name."""
-        table = classes.ids_of(self.classes)
-        known = np.flatnonzero(table != UNLABELLED)
+        """Our scores moved to the ids of `classes`, which match ours by key or name.
+
+        If they end with `NONE_OF_THESE`, that gets the best score of all that they lack.
+        """
+        table = classes.ids_of(self.outputs)[: scores.shape[2]]
+        known, others = np.flatnonzero(table != UNLABELLED), np.flatnonzero(table == UNLABELLED)
         moved = np.full((*size_of(scores), len(classes)), NEVER_SEEN)
         moved[..., table[known]] = scores[..., known]
+        if len(others) and classes[-1:] == (NONE_OF_THESE,):
+            moved[..., -1] = np.maximum(moved[..., -1], scores[..., others].max(axis=2))
         return moved
 
     def with_location(self, scores: Floats) -> Floats:
@@ -140,13 +162,19 @@ class Model:
         return scores + self.crf.location * resize_scores(location_scores(self.locations), size_of(scores))
 
     def label(self, image: Image, keep: bool = True) -> Mask:
-        """The class of every pixel of `image`, with no corrections."""
+        """The class of every pixel of `image`, or 255 for "none of these", with no corrections."""
         image = checked_image(image)
-        return self.label_from(self.with_location(self.scores(image, keep)), image)
+        return self.label_from(self.with_location(self.scores(image, keep)), image, len(self.classes))
 
-    def label_from(self, scores: Floats, image: Image) -> Mask:
+    def label_from(self, scores: Floats, image: Image, classes: int) -> Mask:
+        """A column of `scores` beyond the number of `classes` is "none of these"."""
         with single_blas():
-            return enlarge_labels(infer(scores, crf_view(image, self.pixels), self.crf), image)
+            columns = infer(scores, crf_view(image, self.pixels), self.crf)
+            return enlarge_labels(ids_of_columns(scores.shape[2], classes)[columns], image)
+
+
+def ids_of_columns(columns: int, classes: int) -> Mask:
+    return np.array([*range(classes), UNLABELLED][:columns], np.uint8)
 
 
 def added(scores: Floats, others: Floats | None) -> Floats:

@@ -6,7 +6,8 @@ from itertools import groupby
 from pathlib import Path
 
 from scenebrush.arrays import Image, Mask
-from scenebrush.datasets.masks import encode_mask, read_mask
+from scenebrush.datasets.mask_writing import encode_prediction
+from scenebrush.datasets.masks import read_mask
 from scenebrush.errors import ScenebrushError
 from scenebrush.models.model import Model
 from scenebrush.parallel import imap
@@ -32,7 +33,7 @@ def label_clip(model: Model, clip: Clip, output: Output, progress: Progress) -> 
     def write(labelled: tuple[Frame, Mask]) -> int:
         number, (target, name, _) = labelled[0].number, clip.slot(labelled[0].number)
         if number not in fresh:
-            png = encode_mask(labelled[1], model.classes, photo_name=name, prediction=origin_of(number).text)
+            png = encode_prediction(labelled[1], model.classes, name, origin_of(number).text)
             output.write(target, png)
         return number
 

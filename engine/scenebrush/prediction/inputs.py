@@ -8,11 +8,10 @@ from typing import Self
 from scenebrush.datasets.classes import folded
 from scenebrush.datasets.folders import (
     distinct_stems,
-    find_files,
     has_suffix,
     mask_names,
     named_files,
-    photos_folder,
+    photo_groups,
 )
 from scenebrush.datasets.masks import is_prediction
 from scenebrush.errors import ScenebrushError
@@ -34,7 +33,7 @@ class Inputs:
     @classmethod
     def find(cls, paths: Sequence[Path]) -> Self:
         """A folder stands for its photos, or if it has none for its videos."""
-        found = [_files_of(path) for path in paths]
+        found = [group for path in paths for group in _files_of(path)]
         photos = named_files((folder, stills) for folder, stills, _ in found)
         videos = named_files((folder, films) for folder, stills, films in found if not stills)
         met = named_files((folder, films) for folder, _, films in found)
@@ -51,17 +50,21 @@ class Inputs:
         )
 
 
-def _files_of(path: Path) -> tuple[Path, list[Path], list[Path]]:
-    """The folder that names count from, the photos and the videos. Earlier outputs are neither."""
+def _files_of(path: Path) -> list[tuple[Path, list[Path], list[Path]]]:
+    """Each folder that names count from, with its photos and its videos. Earlier outputs are neither."""
     if not path.exists():
         raise ScenebrushError(f"There is no photo or folder {path}, nor such a video.")
-    folder, files = path.parent, [path]
-    if path.is_dir():
-        folder = photos_folder(path)
-        files = find_files(folder, PHOTO_SUFFIXES | VIDEO_SUFFIXES, skip=["masks"])
-        files = [file for file in files if not file.name.endswith(OVERLAY_SUFFIX)]
-    files = [file for file in files if file.suffix != ".png" or not is_prediction(file)]
-    if not files:
+    found = []
+    for folder, files in (
+        photo_groups(path, PHOTO_SUFFIXES | VIDEO_SUFFIXES) if path.is_dir() else [(path.parent, [path])]
+    ):
+        files = [file for file in files if file == path or not file.name.endswith(OVERLAY_SUFFIX)]
+        files = [file for file in files if file.suffix != ".png" or not is_prediction(file)]
+        videos = [file for file in files if has_suffix(file.name, VIDEO_SUFFIXES)]
+        if files:
+            found.append(
+                (folder, [file for file in files if not has_suffix(file.name, VIDEO_SUFFIXES)], videos)
+            )
+    if not found:
         raise ScenebrushError(f"There are no photos in {path}, and no videos.")
-    videos = [file for file in files if has_suffix(file.name, VIDEO_SUFFIXES)]
-    return folder, [file for file in files if not has_suffix(file.name, VIDEO_SUFFIXES)], videos
+    return found

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from scenebrush.atomic import atomic_write
+from scenebrush.atomic import atomic_write, remove_abandoned
 from scenebrush.datasets import ClassList
 from scenebrush.datasets.classes import folded
 from scenebrush.errors import ScenebrushError
@@ -41,6 +41,7 @@ class Output:
             raise ScenebrushError(
                 f"{self._legend} lists other classes than the model's. Write predictions to another folder."
             )
+        remove_abandoned(self._folder)
         if existing := [target for target in targets if target.exists()]:
             for target in counted(existing, "Checking earlier masks", len(existing), progress):
                 self.earlier[target] = Origin.of_mask(target) or refuse_to_replace(target)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scenebrush import tasks
-from scenebrush.datasets.masks import encode_mask
+from scenebrush.datasets.mask_writing import encode_prediction
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_image
 from scenebrush.models.model import Model
@@ -75,7 +75,7 @@ def _label(model: Model, job: _Job) -> _Outcome:
         return _Outcome(problem=str(error))
     # Through the pool, so that a photo takes one thread on a cluster's worker too.
     [labels] = each(lambda image: model.label(image, keep=False), [image])
-    png = encode_mask(labels, model.classes, photo_name=job.photo.name, prediction=origin.text)
+    png = encode_prediction(labels, model.classes, job.photo.name, origin.text)
     return _Outcome(png, displaces=bool(job.earlier and job.earlier.is_of_another_source(origin)))
 
 

@@ -1,11 +1,11 @@
 """Projects: a dataset plus the `.scenebrush/` folder that keeps the work done on it."""
 
-from scenebrush.projects.class_changes import ClassChange, change_classes, forget_changes, revert
-from scenebrush.projects.completing import predictor, shown_labels
-from scenebrush.projects.project import Project, away_home, data_folder
+from scenebrush.projects.class_changes import change_classes, forget_changes, lasting_changes, revert
+from scenebrush.projects.completing import predictor
+from scenebrush.projects.homes import away_home, data_folder
+from scenebrush.projects.project import Project, fingerprint
 from scenebrush.projects.recipes import with_present_classes
-from scenebrush.projects.records import Kind
-from scenebrush.projects.stamps import fingerprint
+from scenebrush.projects.records import ClassChange, Kind
 from scenebrush.projects.work import CLASS_LAYERS, IGNORED, LAYERS, Review, Work
 
 __all__ = [
@@ -22,8 +22,8 @@ __all__ = [
     "data_folder",
     "fingerprint",
     "forget_changes",
+    "lasting_changes",
     "predictor",
     "revert",
-    "shown_labels",
     "with_present_classes",
 ]

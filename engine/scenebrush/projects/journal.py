@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from scenebrush.datasets.stored_classes import STORE
 from scenebrush.errors import ScenebrushError
-
-STORE = ".scenebrush"
 
 
 @contextmanager
@@ -44,8 +43,8 @@ def replay(home: Path) -> None:
         shutil.rmtree(journal)
     except OSError as error:
         raise ScenebrushError(
-            f"A change of classes in {home} cannot be finished: {error}. Nothing is lost: put that right, "
-            "and open the project again."
+            f"A change to the project in {home} cannot be finished: {error}. Nothing is lost: put that "
+            "right, and open the project again."
         ) from error
 
 

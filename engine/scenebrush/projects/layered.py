@@ -4,25 +4,27 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from scenebrush.arrays import Mask
-from scenebrush.datasets import Dataset
+from scenebrush.datasets import Dataset, Truth
+from scenebrush.datasets.mask_record import Style
+from scenebrush.datasets.matching import Matches
 
 
 @dataclass(frozen=True)
 class LayeredDataset(Dataset):
     @cached_property
-    def _original(self) -> Dataset:
-        return Dataset(self.root, self.classes, self.photos)
+    def original(self) -> Dataset:
+        return Dataset(self.root, self.classes, self.photos, None, self.older_ids)
 
-    def mask_path(self, photo: Path) -> Path:
-        own = super().mask_path(photo)
-        return own if own.exists() else self._original.mask_path(photo)
+    def find_mask(self, photo: Path) -> Path | None:
+        return super().find_mask(photo) or self.original.find_mask(photo)
 
-    def labelled(self) -> list[Path]:
-        either = {*super().labelled(), *self._original.labelled()}
-        return [photo for photo in self.photos if photo in either]
+    def matches(self) -> Matches[Path]:
+        return super().matches().over(self.original.matches())
 
-    def read_mask(self, photo: Path) -> Mask | None:
-        return (
-            super().read_mask(photo) if super().mask_path(photo).exists() else self._original.read_mask(photo)
-        )
+    def truth_in(self, path: Path, shape: tuple[int, int] | None = None) -> Truth:
+        is_ours = path.is_relative_to(self.masks_folder.parent)
+        return super().truth_in(path, shape) if is_ours else self.original.truth_in(path, shape)
+
+    @cached_property
+    def style(self) -> Style:
+        return self.original.style

@@ -1,11 +1,13 @@
 """The lock that the one writer of a project holds. The system frees it when that process dies."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from scenebrush.datasets.stored_classes import STORE
 from scenebrush.errors import ScenebrushError
-from scenebrush.projects.journal import STORE
 
 
 def lock_of(home: Path) -> BaseFileLock:
@@ -24,3 +26,13 @@ def acquire(lock: BaseFileLock, source: Path) -> None:
         ) from error
     except OSError as error:
         raise ScenebrushError(f"Cannot write to {store}: {error.strerror}.") from error
+
+
+@contextmanager
+def locked(home: Path, source: Path) -> Iterator[None]:
+    lock = lock_of(home)
+    acquire(lock, source)
+    try:
+        yield
+    finally:
+        lock.release()

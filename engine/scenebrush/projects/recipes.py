@@ -14,15 +14,10 @@ def with_present_classes(recipe: Recipe, project: Project) -> Recipe:
     """Each class under today's name, and one that was merged away replaced by the class that it joined."""
     names = {each.key: each.name for each in project.classes}
 
-    def heir_of(key: str) -> str:
-        for _ in project.merged:
-            key = project.merged.get(key, key)
-        return key
-
     def present(target: Target) -> Target:
         if len(target.keys) != len(target.classes):
             return target
-        pairs = zip(map(heir_of, target.keys), target.classes, strict=True)
+        pairs = zip(map(project.heir_of, target.keys), target.classes, strict=True)
         named = {key or name: (key, names.get(key, name)) for key, name in pairs}.values()
         keys, classes = tuple(key for key, _ in named), tuple(name for _, name in named)
         same = (keys, classes) == (target.keys, target.classes)

@@ -2,14 +2,17 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from scenebrush.datasets import LabelClass
+from scenebrush.datasets.stored_classes import StoredClass, StrayMasks
 from scenebrush.errors import ScenebrushError
+from scenebrush.images.fingerprint import Fingerprint
 
-FORMAT = 2
-"""What is written. Format 1 is the same without recipes, tags, merged classes and sequences."""
+FORMAT = 3
+"""What is written. docs/projects.md says what the earlier ones lack."""
 
 
 def damaged(path: Path, reason: str) -> ScenebrushError:
@@ -50,9 +53,37 @@ class Kind(StrEnum):
     OBJECT = "object"
 
 
-class ClassRecord(BaseModel):
-    key: str
+class ClassRecord(StoredClass):
     kind: Kind | None = None
+
+
+class PhotoRecord(BaseModel):
+    path: str
+    fingerprint: Fingerprint
+
+
+class ClassChange(BaseModel, frozen=True):
+    """A change that was made, with all that is needed to take it back."""
+
+    before: tuple[LabelClass, ...]
+    after: tuple[LabelClass, ...]
+    kinds_before: dict[str, Kind]
+    kinds_after: dict[str, Kind]
+    heirs: dict[str, str]
+    """For the key of a class that it merges or parts again, the key of the other."""
+    originals: Annotated[str, Field(pattern="^[0-9a-f]+$")]
+    """The folder in `undo/` with copies of the files in which the change lost a distinction."""
+    restores: bool = False
+    """Whether it reverts a change that lost a class."""
+
+    @property
+    def lost(self) -> list[LabelClass]:
+        kept = {each.key for each in self.after}
+        return [each for each in self.before if each.key not in kept]
+
+    @property
+    def loses_a_class(self) -> bool:
+        return bool(self.lost)
 
 
 class Settings(Record):
@@ -65,3 +96,9 @@ class Settings(Record):
     sequence: bool = False
     tags: dict[str, str] = {}
     suggested_tags: dict[str, str] = {}
+    photos: dict[str, Fingerprint] = {}
+    photo: PhotoRecord | None = None
+    unrecorded_classes: dict[str, StoredClass] = {}
+    stray_masks: tuple[StrayMasks, ...] = ()
+    former_names: dict[str, str] = {}
+    class_changes: list[ClassChange] = []

@@ -1,45 +1,26 @@
-"""The work done on one photo, and the file that keeps it."""
+"""The work done on one photo."""
 
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from lzma import LZMAError
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 
-import scenebrush
 from scenebrush.arrays import UNLABELLED, Box, Mask, blank_mask
-from scenebrush.atomic import atomic_write
-from scenebrush.errors import ScenebrushError
-from scenebrush.evidence import Click, Evidence
-from scenebrush.images import MAX_PIXELS
-from scenebrush.projects.records import FORMAT, Record, damaged
+from scenebrush.datasets.mask_file import values_in
+from scenebrush.datasets.masks import looked_up
+from scenebrush.datasets.truth import Truth, renumbered_ids
+from scenebrush.evidence import FREE, Evidence
+from scenebrush.images.fingerprint import Fingerprint
 
 if TYPE_CHECKING:
     from scenebrush.edits import Recipe
 
 CLASS_LAYERS = ("base", "strokes", "labels")
-LAYERS = (*CLASS_LAYERS, "ignored")
-_RECIPE = "recipe.json"
-_LARGEST_JSON = 1 << 26
-_FAULTS = (
-    OSError,
-    EOFError,
-    KeyError,
-    ValueError,
-    RuntimeError,
-    MemoryError,
-    BadZipFile,
-    LZMAError,
-    zlib.error,
-)
+LAYERS = (*CLASS_LAYERS, "held", "ignored")
 IGNORED = 0
 """The value in the `ignored` layer of a pixel that is to stay out of the truth. The others are 255."""
 
@@ -61,16 +42,23 @@ class Work:
     review: Review = Review.UNTOUCHED
     recipe: Recipe | None = None
     """The edits to the photo itself, if there are any."""
+    absent: frozenset[int] = frozenset()
+    """The classes that the gaps of a finished photo are known not to be."""
+    photo: Fingerprint | None = None
+    """Of the photo that it was loaded for, whatever has become of that file since."""
 
     @classmethod
     def empty(cls, shape: tuple[int, ...]) -> Self:
-        return cls.of(blank_mask(shape))
+        return cls(Evidence.empty(shape), blank_mask(shape), blank_mask(shape))
 
     @classmethod
-    def of(cls, mask: Mask) -> Self:
-        """No work yet on a photo that came with `mask`, which becomes the base."""
-        base = np.require(mask, requirements=["C", "W"])
-        return cls(Evidence(base, blank_mask(mask.shape)), base.copy(), blank_mask(mask.shape))
+    def of(cls, truth: Truth) -> Self:
+        """No work yet on a photo that came with `truth`, which becomes the base."""
+        base, ignored = np.require(truth.mask, requirements=["C", "W"]), blank_mask(truth.mask.shape)
+        if truth.ignored is not None:
+            ignored[truth.ignored & (base == UNLABELLED)] = IGNORED
+        evidence = Evidence(base, blank_mask(base.shape), finished=truth.finished)
+        return cls(evidence, base.copy(), ignored, absent=truth.absent)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -78,18 +66,51 @@ class Work:
 
     @property
     def layers(self) -> dict[str, Mask]:
-        layers = (self.evidence.base, self.evidence.strokes, self.labels, self.ignored)
+        layers = (self.evidence.base, self.evidence.strokes, self.labels, self.evidence.held, self.ignored)
         return dict(zip(LAYERS, layers, strict=True))
 
+    def truth(self) -> Truth:
+        ignored = self.ignored == IGNORED if self.absent and self.ignored.min() == IGNORED else None
+        return Truth(self.evidence.truth(), self.evidence.finished, self.absent, ignored)
+
     def copy(self) -> Work:
-        return Work(self.evidence.copy(), self.labels.copy(), self.ignored.copy(), self.review, self.recipe)
+        return replace(
+            self, evidence=self.evidence.copy(), labels=self.labels.copy(), ignored=self.ignored.copy()
+        )
 
     def checksum(self) -> int:
-        checksum = zlib.crc32(repr(self.evidence.clicks).encode())
+        checksum = zlib.crc32(
+            repr(
+                (
+                    self.photo and self.photo.digest,
+                    self.evidence.clicks,
+                    self.evidence.finished,
+                    sorted(self.absent),
+                )
+            ).encode()
+        )
         checksum = zlib.crc32(self.recipe.to_bytes() if self.recipe else b"", checksum)
         for layer in self.layers.values():
             checksum = zlib.crc32(layer.data, checksum)
         return checksum
+
+    def used_ids(self) -> set[int]:
+        ids = {id_ for name in CLASS_LAYERS for id_ in values_in(self.layers[name])}
+        return (ids | {click.label for click in self.evidence.clicks}) - {UNLABELLED}
+
+    def renumber(self, table: Mask) -> None:
+        """By a table of 256 that loses none of the `used_ids`."""
+        for name in CLASS_LAYERS:
+            looked_up(self.layers[name], table)
+        self.evidence.clicks = [each._replace(label=int(table[each.label])) for each in self.evidence.clicks]
+        self.absent = renumbered_ids(self.absent, table)
+
+    def finish(self) -> None:
+        """Drop the prediction, and make what the user has selected part of the base."""
+        evidence = self.evidence
+        selected = (evidence.held != FREE) & (evidence.strokes == UNLABELLED) & (self.ignored != IGNORED)
+        np.copyto(evidence.base, self.labels, where=selected)
+        evidence.finished, self.labels[:] = True, evidence.truth()
 
     def adopt(self, mask: Mask) -> None:
         """Make `mask` the truth, and show it. Where it differs from the truth so far, it becomes the base."""
@@ -100,72 +121,3 @@ class Work:
         shown = differs | (mask != UNLABELLED)  # undoing a deletion brings labels back under a prediction
         np.copyto(self.labels, mask, where=shown)
         np.copyto(self.ignored, UNLABELLED, where=shown)
-
-
-class _Header(Record):
-    height: int
-    width: int
-    review: Review
-    clicks: list[Click]
-
-
-def write_work(path: Path, work: Work) -> None:
-    height, width = work.shape
-    header = _Header(
-        format=FORMAT, height=height, width=width, review=work.review, clicks=work.evidence.clicks
-    )
-    with atomic_write(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("work.json", header.to_bytes())
-        if work.recipe:
-            archive.writestr(_RECIPE, work.recipe.to_bytes())
-        for name, layer in work.layers.items():
-            if layer.min() != UNLABELLED:
-                archive.writestr(f"{name}.u8", np.ascontiguousarray(layer).reshape(-1).data)
-
-
-def read_review(path: Path) -> Review:
-    with _opened(path) as (_, header):
-        return header.review
-
-
-def read_work(path: Path, shape: tuple[int, int] | None, class_count: int) -> Work:
-    """Read the work on a photo of `shape`, if that is known, in a project that has `class_count` classes."""
-    with _opened(path) as (archive, header):
-        if min(header.height, header.width) < 1 or header.height * header.width > MAX_PIXELS:
-            raise damaged(path, "its size is out of range")
-        shape = shape or (header.height, header.width)
-        if (header.height, header.width) != shape:
-            raise ScenebrushError(
-                f"{path} holds work on a photo of {header.width}x{header.height} pixels, but the photo is "
-                f"now {shape[1]}x{shape[0]}. Put the earlier photo back, or move that file away."
-            )
-        base, strokes, labels, ignored = (_read_layer(archive, name, shape) for name in LAYERS)
-        recipe = (
-            scenebrush.Recipe.parse(archive.read(_RECIPE), path) if _RECIPE in archive.namelist() else None
-        )
-    if not all(Box.whole(shape).holds(click.x, click.y) and click.label >= 0 for click in header.clicks):
-        raise damaged(path, "a click is out of range")
-    ids = [int((layer + np.uint8(1)).max()) - 1 for layer in (base, strokes, labels)]  # 255 wraps to 0
-    highest = max(ids + [click.label for click in header.clicks])
-    if highest >= max(class_count, 1):
-        raise ScenebrushError(f"{path} uses class id {highest}, which is not in classes.txt. Add it again.")
-    return Work(Evidence(base, strokes, header.clicks), labels, ignored, header.review, recipe)
-
-
-def _read_layer(archive: ZipFile, name: str, shape: tuple[int, int]) -> Mask:
-    if f"{name}.u8" not in archive.namelist():
-        return blank_mask(shape)
-    with archive.open(f"{name}.u8") as file:
-        pixels = file.read(shape[0] * shape[1] + 1)
-    return np.frombuffer(pixels, np.uint8).reshape(shape).copy()
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[ZipFile, _Header]]:
-    try:
-        with ZipFile(path) as archive:
-            if any(each.file_size > _LARGEST_JSON for each in archive.infolist() if ".json" in each.filename):
-                raise damaged(path, "a part is too large")
-            yield archive, _Header.parse(archive.read("work.json"), path)
-    except _FAULTS as error:
-        raise damaged(path, str(error)) from error

@@ -10,6 +10,7 @@ from scenebrush.boosting.head import Head
 from scenebrush.boosting.trees import Trees
 from scenebrush.boosting.vote import Vote
 from scenebrush.datasets import ClassList
+from scenebrush.datasets.classes import NONE_OF_THESE
 from scenebrush.models.model import NEVER_SEEN, Model, added
 from scenebrush.parallel import each, single_blas
 from scenebrush.progress import Progress
@@ -45,17 +46,20 @@ class Forest:
     """
 
     classes: ClassList
+    """They may end with `NONE_OF_THESE`."""
     areas: Ints
     """Of each class, in all the data."""
     locations: Floats
     preset: Preset
+    unchecked: Ints | int = 0
+    """Of each class, as `unchecked_areas` gives them."""
 
     def fit_member(
         self, views: Sequence[View], rng: np.random.Generator, progress: Progress, rounds: int = 0
     ) -> Member:
         """`rounds` are the first member's, for those that follow it."""
         preset, frequencies = self.preset, frequencies_of(self.areas)
-        class_weights = frequencies**-preset.rarity
+        class_weights = self._class_weights(frequencies)
         rounds = rounds or preset.rounds_for(len(views))
         vote = judged_vote = head = None
         with single_blas():
@@ -101,7 +105,7 @@ class Forest:
             known = known | prior.knows(self.classes)
         balance = np.where(known, tuning.tilt * np.log(frequencies_of(self.areas)), NEVER_SEEN)
         return Model(
-            classes=self.classes,
+            classes=ClassList(each for each in self.classes if each != NONE_OF_THESE),
             pixels=pixels,
             dictionaries=dictionaries,
             vote=Vote.mean(votes).weighted(*others) if votes else None,
@@ -113,6 +117,17 @@ class Forest:
             curve=np.array(members[0].curve, np.float32).reshape(-1, 3),
             prior=prior,
             head=Head.mean(heads, *others) if heads else None,
+            has_none=self.classes[-1] == NONE_OF_THESE,
+        )
+
+    def _class_weights(self, frequencies: Floats) -> Floats:
+        """A class may hide in "none of these" that was labelled before it was added, or in another dataset.
+
+        So its examples together weigh no less than that area, and win where the two look alike.
+        """
+        weights = frequencies**-self.preset.rarity
+        return np.maximum(
+            weights, weights[-1] * self.unchecked / self.areas.sum() / frequencies, dtype=np.float32
         )
 
     def _experts(self, vote: Vote | None, trees: Trees) -> Callable[[View], list[Floats]]:

@@ -15,12 +15,13 @@ from scenebrush.parallel import each, imap
 from scenebrush.pretrained.networks import DINO
 from scenebrush.progress import Progress, counted, silent
 from scenebrush.scaling import resize_scores
+from scenebrush.stamps import Stamp, stamp
 from scenebrush.textons.dictionary import Dictionary
 from scenebrush.textons.scales import SCALES, at_scale
 from scenebrush.training.dictionaries import fit_dictionaries
 from scenebrush.training.forest import Forest
 from scenebrush.training.presets import LIVE
-from scenebrush.training.sources import Source, class_areas, gather, nothing_painted
+from scenebrush.training.sources import Source, class_areas, gather, nothing_painted, unchecked_areas
 from scenebrush.training.survey import survey
 from scenebrush.training.views import Variation, View
 
@@ -30,8 +31,6 @@ _MOST_SEARCHED = 400
 _GROWTH = 3
 """With no prior, the scale and the textons are chosen again each time that the photos have grown so much."""
 
-Stamp = tuple[int, int, int]
-
 
 @dataclass
 class _Kept:
@@ -39,7 +38,7 @@ class _Kept:
 
     photo_stamp: Stamp
     image: Image
-    mask_stamp: Stamp | None = None
+    mask_stamp: Stamp = None
     mask: Mask | None = None
     views: list[View] | None = None
 
@@ -67,11 +66,11 @@ class Learner:
         """Which classes each mask has."""
 
     def update(self, dataset: Dataset, progress: Progress = silent) -> Model:
-        classes, sources = gather([dataset])
+        classes, sources = gather([dataset], self._prior)
         if classes != self._classes:
             self._classes, self._shown = classes, {}
             self._kept = {photo: _Kept(kept.photo_stamp, kept.image) for photo, kept in self._kept.items()}
-        stamps = {source.photo: _stamp(dataset.mask_path(source.photo)) for source in sources}
+        stamps = {source.photo: stamp(source.mask_file) for source in sources}
         sources = self._choose(sources, stamps)
         outgrown = self._prior is None and len(sources) >= _GROWTH * self._dictionary_photos
         if outgrown:
@@ -79,7 +78,11 @@ class Learner:
         read = each(lambda source: self._read(source, stamps[source.photo]), sources)
         self._kept = {source.photo: kept for source, (kept, _) in zip(sources, read, strict=True)}
         masks = [mask for _, mask in read]
-        areas = np.array([own for mask in masks if (own := class_areas(mask, len(classes))).any()])
+        areas = np.array([class_areas(mask, len(classes)) for mask in masks]).reshape(
+            len(masks), len(classes)
+        )
+        unchecked = unchecked_areas(sources, areas, classes) if areas.any() else 0
+        areas = areas[areas.any(axis=1)]
         if not len(areas):
             raise nothing_painted([dataset])
         if self._preset.features == "pretrained":
@@ -91,7 +94,7 @@ class Learner:
         locations = np.sum([location_counts(mask, len(classes)) for mask in masks], axis=0)
         preset = self._preset.for_data(len(areas), areas.sum() / self._pixels, self._pixels)
         preset = replace(preset, textons=len(self._dictionaries[0]))
-        forest = Forest(classes, areas.sum(axis=0), locations, preset)
+        forest = Forest(classes, areas.sum(axis=0), locations, preset, unchecked)
         member = forest.fit_member(views, np.random.default_rng(0), progress)
         return replace(forest.model([member], self._pixels, self._dictionaries, self._prior), live=True)
 
@@ -101,12 +104,14 @@ class Learner:
             return sources
         wanted = np.full(len(self._classes), _PHOTOS_OF_A_CLASS)
         chosen: set[Path] = set()
-        for source in sorted(sources, key=lambda source: stamps[source.photo], reverse=True)[:_MOST_SEARCHED]:
+        for source in sorted(sources, key=lambda source: stamps[source.photo] or (), reverse=True)[
+            :_MOST_SEARCHED
+        ]:
             if len(chosen) >= _MOST_PHOTOS and wanted.max(initial=0) <= 0:
                 break
-            stamp = stamps[source.photo]
-            if source.photo not in self._shown or self._shown[source.photo][0] != stamp:
-                self._shown[source.photo] = stamp, class_areas(source.mask(self._pixels), len(wanted)) > 0
+            seen = stamps[source.photo]
+            if source.photo not in self._shown or self._shown[source.photo][0] != seen:
+                self._shown[source.photo] = seen, class_areas(source.mask(self._pixels), len(wanted)) > 0
             shown = self._shown[source.photo][1]
             if len(chosen) < _MOST_PHOTOS or (wanted[shown] > 0).any():
                 chosen.add(source.photo)
@@ -124,9 +129,9 @@ class Learner:
         return at_scale(read_image(source.photo), self._pixels)  # as in labelling, whose features are cached
 
     def _read(self, source: Source, mask_stamp: Stamp) -> tuple[_Kept, Mask]:
-        kept, stamp = self._kept.get(source.photo), _stamp(source.photo)
-        if kept is None or kept.photo_stamp != stamp:
-            kept = _Kept(stamp, self._image(source))
+        kept, seen = self._kept.get(source.photo), stamp(source.photo)
+        if kept is None or kept.photo_stamp != seen:
+            kept = _Kept(seen, self._image(source))
         if kept.mask is None or kept.mask_stamp != mask_stamp:
             kept.mask, kept.mask_stamp = source.mask(self._pixels), mask_stamp
         return kept, kept.mask
@@ -157,8 +162,3 @@ class Learner:
             scores = self._prior.as_prior(sight, self._classes)
             view.prior = resize_scores(scores, grid_size(sight.textons, layout.cell))
         return view
-
-
-def _stamp(path: Path) -> Stamp:
-    status = path.stat()
-    return status.st_mtime_ns, status.st_size, status.st_ino

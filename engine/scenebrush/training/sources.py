@@ -6,10 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Image, Mask
+from scenebrush.arrays import UNLABELLED, Image, Ints, Mask
 from scenebrush.datasets import ClassList, Dataset
+from scenebrush.datasets.classes import NONE_OF_THESE
+from scenebrush.datasets.mask_record import read_header
+from scenebrush.datasets.renumbering import renumbering
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import image_size, read_preview
+from scenebrush.models.model import Model
 from scenebrush.scaling import resize_image, resize_strokes
 from scenebrush.textons.scales import working_size
 
@@ -19,30 +23,62 @@ class Source:
     dataset: Dataset
     photo: Path
     ids: Mask
-    """From the dataset's ids to those of all the datasets together."""
+    """From the dataset's ids to those of all the datasets together. "None of these" follows its last."""
+    mask_file: Path
 
     def image(self, pixels: int) -> Image:
         size = working_size(pixels, image_size(self.photo))
         return resize_image(read_preview(self.photo, 2 * max(size)), size)
 
     def mask(self, pixels: int) -> Mask:
-        mask = self.dataset.read_mask(self.photo)
-        if mask is None:
-            raise ScenebrushError(f"The mask of {self.photo} was removed during training.")
+        mask = self.dataset.truth_in(self.mask_file, image_size(self.photo)).with_none_as(
+            len(self.dataset.classes)
+        )
         return self.ids[resize_strokes(mask, working_size(pixels, mask.shape))]
 
+    def absent(self) -> Ints:
+        """The classes that its "none of these" rules out."""
+        header = read_header(self.mask_file)
+        table = renumbering(header.classes or ClassList(), self.dataset.classes)
+        return np.setdiff1d(self.ids[table[list(header.record.absent)]], [UNLABELLED])
 
-def gather(datasets: Sequence[Dataset]) -> tuple[ClassList, list[Source]]:
-    """Classes of the same key or name are one class; the first dataset keeps its ids."""
-    classes, sources = ClassList(), []
+
+def gather(datasets: Sequence[Dataset], prior: Model | None = None) -> tuple[ClassList, list[Source]]:
+    """Classes of the same key or name are one class; the first dataset keeps its ids.
+
+    The list ends with `NONE_OF_THESE` if a mask, or the `prior`, can tell of that.
+    """
+    classes = ClassList()
     for dataset in datasets:
         known = classes.ids_of(dataset.classes)
         classes = ClassList(
             [*classes, *(new for id_, new in enumerate(dataset.classes) if known[id_] == UNLABELLED)]
         )
-        ids = classes.ids_of(dataset.classes)
-        sources += [Source(dataset, photo, ids) for photo in dataset.labelled()]
+    masks = [dataset.matches().files for dataset in datasets]
+    labelled = [
+        {photo: own[photo] for photo in dataset.photos if photo in own}
+        for dataset, own in zip(datasets, masks, strict=True)
+    ]
+    records = (read_header(path).record for own in labelled for path in own.values())
+    if (prior and prior.answers_none(classes)) or any(each.finished and each.absent for each in records):
+        classes = classes.with_none()
+    sources = []
+    for dataset, own in zip(datasets, labelled, strict=True):
+        ids = classes.ids_of(dataset.classes.with_none())
+        sources += [Source(dataset, photo, ids, path) for photo, path in own.items()]
     return classes, sources
+
+
+def unchecked_areas(sources: Sequence[Source], areas: Ints, classes: ClassList) -> Ints:
+    """For each class, the area of "none of these" that was labelled without that class in mind.
+
+    `areas` is (sources, classes).
+    """
+    unchecked = np.zeros(len(classes), np.int64)
+    for source, own in zip(sources, areas, strict=True) if classes[-1] == NONE_OF_THESE else ():
+        if own[-1]:
+            unchecked[np.setdiff1d(np.arange(len(classes) - 1), source.absent())] += own[-1]
+    return unchecked
 
 
 def class_areas(mask: Mask, classes: int) -> np.ndarray:

@@ -17,7 +17,7 @@ from scenebrush.training.forest import Forest, Member
 from scenebrush.training.holdout import forest_parts
 from scenebrush.training.members import Dictionaries, Plan, Share, train_member
 from scenebrush.training.presets import PRESETS, Preset
-from scenebrush.training.sources import as_dataset, gather, nothing_painted
+from scenebrush.training.sources import as_dataset, gather, nothing_painted, unchecked_areas
 from scenebrush.training.survey import survey
 
 
@@ -46,7 +46,7 @@ def train(
         raise ScenebrushError(f"The seed must be 0 or more, not {seed}.")
     if preset.features == "pretrained" and scheduler is None:
         DINO.load(progress)
-    classes, sources = gather([_absolute(dataset) for dataset in opened] if scheduler else opened)
+    classes, sources = gather([dataset.absolute() for dataset in opened] if scheduler else opened)
     found = survey(sources, len(classes), preset.finest, progress)
     if found is None:
         raise nothing_painted(opened)
@@ -67,16 +67,11 @@ def train(
         stage = f"Training {'the other members' if done else 'the first member'} on the cluster"
         return list(counted(trained, stage, len(shares), progress))
 
-    plan = Plan(Forest(classes, found.areas.sum(axis=0), found.locations, preset), found)
+    unchecked = unchecked_areas(found.sources, found.areas, classes)
+    plan = Plan(Forest(classes, found.areas.sum(axis=0), found.locations, preset, unchecked), found)
     [(leader, dictionaries)] = train_all(plan, [first], 0)
     followers = train_all(replace(plan, dictionaries=dictionaries, rounds=len(leader.trees)), rest, 1)
     return plan.forest.model([leader, *(member for member, _ in followers)], found.pixels, dictionaries)
-
-
-def _absolute(dataset: Dataset) -> Dataset:
-    """For workers, whose working folder is not ours."""
-    photos = tuple(photo.absolute() for photo in dataset.photos)
-    return Dataset(dataset.root.absolute(), dataset.classes, photos, dataset.masks_folder.absolute())
 
 
 def _in_part(number: int, parts: int, progress: Progress) -> Progress:

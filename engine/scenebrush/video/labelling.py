@@ -12,7 +12,7 @@ import numpy as np
 from scenebrush.arrays import Floats, Image, Mask, checked_image
 from scenebrush.crf.borders import enlarge_labels
 from scenebrush.crf.inference import infer
-from scenebrush.models.model import Model, crf_view
+from scenebrush.models.model import Model, crf_view, ids_of_columns
 from scenebrush.parallel import imap, kernel, single_blas
 from scenebrush.scaling import resize_mask, resize_scores, size_of
 from scenebrush.video.carrying import labels_in
@@ -108,6 +108,7 @@ class _Memory:
 
     def __init__(self, model: Model, labels: Mask | None) -> None:
         self._model, self._labels = model, labels
+        self._ids = ids_of_columns(len(model.outputs), len(model.classes))
         self._scores: Floats | None = None
         self._weights = np.ones((1, 1, 1), np.float32)
         """How many key frames each place's scores are the mean of."""
@@ -121,10 +122,10 @@ class _Memory:
         scores, lab = self._averaged(step.scores, motion), crf_view(step.image, self._model.pixels)
         if motion and held is not None:
             size = size_of(lab)
-            same = motion.moved_labels(resize_mask(held, size))[..., None] == np.arange(scores.shape[2])
+            same = motion.moved_labels(resize_mask(held, size))[..., None] == self._ids
             scores = resize_scores(scores, size) + same * (_HOLD * motion.trust_on(size))
         with single_blas():
-            self._labels = infer(scores, lab, self._model.crf)
+            self._labels = self._ids[infer(scores, lab, self._model.crf)]
         return self._labels
 
     def _averaged(self, scores: Floats, motion: Motion | None) -> Floats:

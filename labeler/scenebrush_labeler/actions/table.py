@@ -85,7 +85,7 @@ def action_table(window: MainWindow) -> Table:
         }],
         "&Tools": [tools_group(toolbox), size_group(toolbox) | {
             "only_unlabelled": switch("only_unlabelled", "Paint only unlabelled pixels", "shield-outline",
-                "W", "Leave what is painted, accepted or ignored as it is"),
+                "W", "Leave what is painted, selected, accepted or ignored as it is"),
         }],
         "&Retouch": editing_groups(window),
         "&Classes": [{
@@ -110,7 +110,8 @@ def action_table(window: MainWindow) -> Table:
                 lambda: len(session.classes) > 1),
             "delete_class": Spec("Delete from every photo", "delete-outline", "", editor.delete, has_classes),
         }, {
-            "undo_classes": Spec("Undo class change", "undo-variant", "", editor.undo, lambda: editor.done),
+            "undo_classes": Spec("Undo class change", "undo-variant", "", editor.undo, lambda: editor.done,
+                tip="Also brings back a class that was deleted or merged before the project was last closed"),
             "redo_classes": Spec("Redo class change", "redo-variant", "", editor.redo, lambda: editor.undone),
         }],
         "&Photos": [{

@@ -5,7 +5,7 @@ from functools import partial
 from scenebrush_labeler.commands import Group, Spec
 from scenebrush_labeler.panels.classes import CLASS_KEYS
 from scenebrush_labeler.state.session import Session
-from scenebrush_labeler.tools.brush import Brush, Eraser, IgnoreBrush
+from scenebrush_labeler.tools.brush import Brush, Eraser, IgnoreBrush, SpreadingBrush
 from scenebrush_labeler.tools.correct import Correct
 from scenebrush_labeler.tools.fill import Fill
 from scenebrush_labeler.tools.outlines import Lasso, Polygon
@@ -35,8 +35,10 @@ def tools_group(toolbox: Toolbox) -> Group:
     return {
         "correct": tool(Correct, "Correct", "cursor-default-click-outline", "C",
             "Fix a whole region with one click, or drag a box round an object"),
-        "brush": tool(Brush, "Brush", "brush", "B", "Paint labels for the model to learn from"),
+        "brush": tool(Brush, "Brush", "brush", "B", "Paint exactly. The model learns from it"),
         "smart_brush": tool(SmartBrush, "Smart brush", "auto-fix", "S", "Paint that stops at edges"),
+        "spreading_brush": tool(SpreadingBrush, "Spreading brush", "spray", "Shift+S",
+            "A stroke that spreads through the prediction"),
         "eraser": tool(Eraser, "Eraser", "eraser", "E", "Erase strokes, clicks and accepted labels"),
         "ignore": tool(IgnoreBrush, "Ignore brush", "circle-off-outline", "X",
             "Keep pixels unlabelled for good"),

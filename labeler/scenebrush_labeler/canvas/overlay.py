@@ -1,11 +1,12 @@
-"""The labels of one screen area, in colour. The truth is solid; a prediction is faint and hatched."""
+"""The labels of one screen area, in colour. The truth is solid, a selection faint, a prediction hatched."""
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scenebrush.arrays import UNLABELLED, Box, Mask, blank_mask, put
+from scenebrush.arrays import UNLABELLED, Box, Flags, Mask, blank_mask, put
 from scenebrush.datasets import ClassList
+from scenebrush.evidence import FREE, OUTLINED
 from scenebrush.projects import IGNORED, Work
 from scenebrush_labeler.canvas.render import sample
 from scenebrush_labeler.canvas.viewport import Viewport
@@ -42,14 +43,17 @@ class Overlay:
         base, strokes, labels, ignored = (
             blank_mask((len(rows), len(columns))) if name in photo.blank else sample(layer, rows, columns)
             for name, layer in photo.work.layers.items()
+            if name != "held"
         )
+        evidence = photo.work.evidence
+        held = sample(evidence.held, rows, columns) if evidence.clicks else None
         painted, void = strokes != UNLABELLED, ignored == IGNORED
         truth = painted | (base != UNLABELLED)
         if not self._look.truth:
             put(labels, UNLABELLED, truth)
             void[:] = False
         if not self._look.prediction:
-            put(labels, UNLABELLED, ~truth)
+            put(labels, UNLABELLED, ~truth if held is None else ~truth & (held == FREE))
         if stroke:
             under = sample(stroke.where, rows, columns)
             if stroke.label is None:
@@ -58,10 +62,11 @@ class Overlay:
                 put(labels, stroke.label, under)
                 painted, truth, void = painted | under, truth | under, void & ~under
         hatch = _hatch(area.grown(1), ratio)
-        kinds = np.maximum(hatch, truth.view(np.uint8) * np.uint8(ACCEPTED)) + painted.view(np.uint8)
-        inner, kinds = labels[1:-1, 1:-1], kinds[1:-1, 1:-1]
-        border = (inner != labels[:-2, 1:-1]) | (inner != labels[2:, 1:-1])
-        border |= (inner != labels[1:-1, :-2]) | (inner != labels[1:-1, 2:])
+        kinds = hatch if held is None else hatch * (held == FREE)
+        kinds = np.maximum(kinds, truth.view(np.uint8) * np.uint8(ACCEPTED)) + painted.view(np.uint8)
+        inner, kinds, border = labels[1:-1, 1:-1], kinds[1:-1, 1:-1], _borders(labels)
+        if held is not None and not evidence.finished:
+            border |= _borders(held == OUTLINED)
         kinds = np.maximum(kinds, border.view(np.uint8) * np.uint8(BORDER))
         if void.any():
             put(kinds, hatch[1:-1, 1:-1] + VOID, void[1:-1, 1:-1])
@@ -79,6 +84,13 @@ class Overlay:
         for layer in (work.evidence.base, work.evidence.strokes, work.ignored):
             doubt *= sample(layer, rows, columns) == UNLABELLED
         return self._doubt.take(doubt.view(np.uint8))
+
+
+def _borders(values: NDArray) -> Flags:
+    """Where a pixel differs from a neighbour, for all but the outermost."""
+    inner = values[1:-1, 1:-1]
+    border = (inner != values[:-2, 1:-1]) | (inner != values[2:, 1:-1])
+    return border | (inner != values[1:-1, :-2]) | (inner != values[1:-1, 2:])
 
 
 def _hatch(area: Box, ratio: float) -> Mask:

@@ -51,6 +51,6 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = ["open", *arguments]
     try:
         app(arguments, prog_name="scenebrush")
-    except ScenebrushError as error:
+    except (ScenebrushError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(1)

@@ -8,7 +8,7 @@ import typer
 
 import scenebrush
 from scenebrush.errors import ScenebrushError
-from scenebrush_labeler.cli.options import Jobs, load_model
+from scenebrush_labeler.cli.options import Jobs, load_model, window_starter
 from scenebrush_labeler.cli.progress import exit_if_any, progress_bars
 
 
@@ -38,7 +38,7 @@ def collage(
     if is_export(output) and output not in named:  # An earlier collage in one of the folders
         photos = [photo for photo in photos if photo.resolve() != output.resolve()]
     checked_format(output, photos)
-    loaded = load_model(model or Path("starter"))
+    loaded = load_model(model) if model else window_starter()
     with progress_bars() as progress:
         made = scenebrush.collage(
             photos,

@@ -7,7 +7,7 @@ import typer
 
 import scenebrush
 from scenebrush.errors import ScenebrushError
-from scenebrush_labeler.cli.options import Jobs, load_model
+from scenebrush_labeler.cli.options import Jobs, load_model, window_starter
 from scenebrush_labeler.cli.progress import exit_if_any, progress_bars
 
 
@@ -40,10 +40,13 @@ def edit(
     quality: Annotated[int, _output(min=1, max=100, help="Of jpeg, webp and heic.")] = 95,
     size: Annotated[int | None, _output(min=1, metavar="PIXELS", help="Shrink to this long side.")] = None,
     keep_location: Annotated[bool, _output("--keep-location", help="Keep the GPS position.")] = False,
+    keep_owner: Annotated[bool, _output("--keep-owner", help="Keep the camera's owner and serials.")] = False,
     matte: Annotated[bool, _output("--matte", help="Also save the changed area as NAME.matte.png.")] = False,
     jobs: Jobs = None,
 ) -> None:
     """Edit photos by class. Labels come from --model or --mask, else the project, else the starter."""
+    from scenebrush_labeler.workers.model_file import pretrained_starter
+
     edits = scenebrush.edits
     wanted = [("pixelate", [name]) for name in pixelate or ()]
     wanted += [("erase", erase or []), ("blur_background", blur_except or []), ("cut_out", cut_out or [])]
@@ -57,7 +60,7 @@ def edit(
     if classes and not mask:
         raise ScenebrushError("--classes names the classes of --mask. Give that too.")
     options = edits.ExportOptions(quality=quality, long_side=size, keep_location=keep_location, matte=matte)
-    options = options.changed(format=format_)
+    options = options.changed(format=format_, keep_owner=keep_owner)
     copies: dict[Path, Path] = {}
     with progress_bars() as progress:
         report = edits.edit_photos(
@@ -67,13 +70,16 @@ def edit(
             load_model(model) if model else None,
             mask=mask,
             classes=scenebrush.ClassList.read(classes) if classes else None,
-            fallback=None if model or mask else load_model(Path("starter")),
+            fallback=None if model or mask else window_starter(),
+            network=pretrained_starter,
             options=options,
             progress=progress,
             left_out=copies.__setitem__,
         )
     for copy, original in copies.items():
         typer.echo(f"Left out {copy}: it is an edited copy of {original.name}. Name it to edit it.", err=True)
+    for line in report.describe_origins():
+        typer.echo(line)
     if count := len(report.written):
         typer.echo(f"Wrote {count} file{'s' * (count > 1)} to {output}")
     skipped = [

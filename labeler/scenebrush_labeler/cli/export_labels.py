@@ -28,6 +28,9 @@ def export_labels(
     per_class: Annotated[
         bool, typer.Option("--per-class", help="COCO and labelme: a shape for each class, not each region.")
     ] = False,
+    keep_metadata: Annotated[
+        bool, typer.Option("--keep-metadata", help="Keep GPS, the camera's owner and serial numbers.")
+    ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files of the same names.")] = False,
 ) -> None:
     """Export photos and labels for a training framework or another tool."""
@@ -46,6 +49,7 @@ def export_labels(
             seed=seed,
             per_class=per_class,
             overwrite=overwrite,
+            keep_metadata=keep_metadata,
             progress=progress,
         )
     typer.echo(report.summary(problems=False))

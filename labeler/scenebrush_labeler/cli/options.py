@@ -1,6 +1,7 @@
 """Arguments and options that several commands take."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -40,16 +41,36 @@ def load_model(path: Path) -> "scenebrush.Model":
     return scenebrush.Model.load(path)
 
 
+def window_starter() -> "scenebrush.Model":
+    """The starter model that the window would use: the pretrained one, if that is switched on there."""
+    from configparser import ConfigParser, Error
+
+    from scenebrush.pretrained.networks import chosen_folder, use_folder
+    from scenebrush_labeler.locations import STARTER_MODEL, preferences_file
+    from scenebrush_labeler.workers.model_file import ModelFile, pretrained_starter, read
+
+    preferences = ConfigParser(interpolation=None, strict=False)
+    with suppress(Error, ValueError):
+        preferences.read(preferences_file(), encoding="utf-8")
+    use_folder(chosen_folder() or preferences.get("General", "networks", fallback="").strip('"'))
+    is_on = preferences.get("General", "pretrained", fallback="") == "on"
+    return (pretrained_starter() if is_on else None) or read(ModelFile(STARTER_MODEL, 0))
+
+
 def open_dataset(path: Path) -> "scenebrush.Dataset":
     project = scenebrush.Project.open(path)
     dataset = project.dataset
-    if not project.store.exists():  # Its class keys are random until stored, so keep them out of models.
+    if not project.has_store:  # Its class keys are random until stored, so keep them out of models.
         dataset = replace(
             dataset, classes=scenebrush.ClassList(replace(each, key="") for each in dataset.classes)
         )
-    if path.is_dir() and (strays := dataset.stray_masks()):
-        more = f", and {len(strays) - 1} more" * (len(strays) > 1)
-        typer.echo(f"Not used, as no photo has its name: {strays[0]}{more}.", err=True)
+    for files, reason in (
+        (dataset.stray_masks(), "it is no photo's mask"),
+        (dataset.changed(), "it has changed since it was labelled"),
+    ):
+        if files and path.is_dir():
+            more = f", and {len(files) - 1} more" * (len(files) > 1)
+            typer.echo(f"Not used, as {reason}: {files[0]}{more}.", err=True)
     return dataset
 
 

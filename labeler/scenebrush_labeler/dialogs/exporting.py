@@ -24,12 +24,14 @@ class ExportDialog(Form):
         self.validation = QSpinBox(maximum=90, singleStep=5, suffix="% of the photos")
         self.seed = QSpinBox(maximum=999_999)
         self.per_class = QCheckBox("One annotation for each class of a photo, not for each region")
+        self.metadata = QCheckBox("Keep the GPS position, the camera's owner and serial numbers")
         self.overwrite = QCheckBox("Overwrite files of the same names")
         self.rows.addRow("Format", self.format)
         self.rows.addRow("", self.per_class)
         self.rows.addRow("Photos", self.photos)
         self.rows.addRow("For validation", self.validation)
         self.rows.addRow("Seed of the split", self.seed)
+        self.rows.addRow("", self.metadata)
         self.rows.addRow("", self.overwrite)
         self.format.currentIndexChanged.connect(self._suit_format)
         self._suit_format()
@@ -49,6 +51,7 @@ class ExportDialog(Form):
             validation=self.validation.value() / 100,
             seed=self.seed.value(),
             per_class=self.per_class.isChecked(),
+            keep_metadata=self.metadata.isChecked(),
             overwrite=self.overwrite.isChecked(),
         )
         if report:

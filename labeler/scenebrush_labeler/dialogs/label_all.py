@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QWidget
 
-from scenebrush.datasets.folders import photos_folder
 from scenebrush_labeler.dialogs.forms import Form, free_sibling
 from scenebrush_labeler.locations import results_folder
 from scenebrush_labeler.panels.parts import text_label
@@ -22,7 +21,7 @@ class LabelAllDialog(Form):
         assert session.project
         self._advisor = advisor
         source = session.project.source
-        self._scanned = (photos_folder(source), session.project.dataset.masks_folder)
+        self._scanned = (source, session.project.dataset.masks_folder)
         self.folder = self.add_path("To folder", free_sibling(results_folder(source) / source.name, "labels"))
         self.message = text_label(ADVICE, wrap=True)
         self.rows.addRow(self.message)

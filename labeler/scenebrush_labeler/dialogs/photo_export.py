@@ -26,11 +26,13 @@ class OptionsForm(Form):
         self.long_side.setSpecialValueText("Full size")
         self.matte = QCheckBox("Also save the matte of the edited area")
         self.location = QCheckBox("Keep the GPS position")
+        self.owner = QCheckBox("Keep the camera's owner and serial numbers")
         self.rows.addRow("Format", self.format)
         self.rows.addRow("Quality", self.quality)
         self.rows.addRow("Long side", self.long_side)
         self.rows.addRow("", self.matte)
         self.rows.addRow("", self.location)
+        self.rows.addRow("", self.owner)
         self.format.currentIndexChanged.connect(
             lambda: self.quality.setEnabled(self.format.currentData() in LOSSY)
         )
@@ -42,6 +44,7 @@ class OptionsForm(Form):
             quality=self.quality.value(),
             long_side=self.long_side.value() or None,
             keep_location=self.location.isChecked(),
+            keep_owner=self.owner.isChecked(),
             matte=self.matte.isChecked(),
         )
 
@@ -94,7 +97,12 @@ class FolderExportDialog(OptionsForm):
             skipped = [_skipped(photo, titles) for photo, titles in report.not_found.items()]
             skipped += [f"Left out {copy.name}, an edited copy of {of.name}." for copy, of in copies.items()]
             done = f"Wrote {len(report.written):,} files to {self.folder.path}."
-            show_lines(self._parent, "Exported", [done, *report.problems, *skipped], len(report.problems))
+            show_lines(
+                self._parent,
+                "Exported",
+                [done, *report.describe_origins(), *report.problems, *skipped],
+                len(report.problems),
+            )
         super().accept()
 
 

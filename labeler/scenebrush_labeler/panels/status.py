@@ -47,10 +47,11 @@ class StatusLine(QStatusBar):
             self.under.setText("Ignored")
             return
         if not (photo and pixel) or (label := photo.work.labels[pixel[::-1]]) == UNLABELLED:
-            self.under.clear()
+            is_none = photo and pixel and photo.work.evidence.finished and photo.work.absent
+            self.under.setText("None of these" if is_none else "")
             return
         evidence = photo.work.evidence
-        sources = (("painted", evidence.strokes), ("accepted", evidence.base))
+        sources = (("painted", evidence.strokes), ("accepted", evidence.base), ("selected", evidence.held))
         source = next((name for name, layer in sources if layer[pixel[::-1]] != UNLABELLED), "predicted")
         if source == "predicted" and photo.beliefs:
             confidence = photo.beliefs.confidence(pixel[0] / photo.shape[1], pixel[1] / photo.shape[0], label)

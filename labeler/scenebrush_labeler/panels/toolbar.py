@@ -12,8 +12,8 @@ from scenebrush_labeler.tools.toolbox import SIZES, Toolbox
 SIZE, GAP = "size", "gap"
 _START = "+open_folder | +label_mode +edit_mode | undo redo |"
 LABELLING = (
-    f"{_START} +correct +brush smart_brush eraser ignore fill polygon lasso picker | size only_unlabelled | "
-    "fit gap flag previous next +accept"
+    f"{_START} +correct +brush smart_brush spreading_brush eraser ignore fill polygon lasso picker | size "
+    "only_unlabelled | fit gap flag previous next +accept"
 )
 EDITING = (
     f"{_START} +select +split +touch_up | +correct +brush eraser | size | fit +actual_size gap previous next"

@@ -7,9 +7,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from scenebrush.datasets import ClassList, Colour
+from scenebrush.errors import ScenebrushError
 from scenebrush.progress import Progress
-from scenebrush.projects import ClassChange, Kind, Project, change_classes, forget_changes, revert
-from scenebrush.projects.class_changes import edited, without
+from scenebrush.projects import (
+    ClassChange,
+    Kind,
+    Project,
+    change_classes,
+    forget_changes,
+    lasting_changes,
+    revert,
+)
+from scenebrush.projects.class_changes import edited, rewrites_files, without
 
 if TYPE_CHECKING:
     from scenebrush_labeler.state.session import Session
@@ -23,8 +32,14 @@ class ClassEditor:
     def __init__(self, session: Session) -> None:
         self.done: list[ClassChange] = []
         self.undone: list[ClassChange] = []
-        self._titles: dict[ClassChange, str] = {}
+        self._titles: dict[str, str] = {}
         self._session = session
+
+    def open(self, project: Project) -> None:
+        self.done = lasting_changes(project)
+        for change in self.done:
+            names = ", ".join(f"“{each.name}”" for each in change.lost)
+            self._titles[change.originals] = f"{'Merging' if change.heirs else 'Deleting'} {names}"
 
     def forget(self) -> None:
         if self._session.project and (self.done or self.undone):
@@ -50,17 +65,17 @@ class ClassEditor:
         self._change("Setting a kind", ClassList, kinds={session.classes[session.label].key: kind})
 
     def recolour(self, colour: Colour) -> None:
-        self._change("Recolouring", partial(edited, label=self._session.label, colour=colour), rewrites=True)
+        self._change("Recolouring", partial(edited, label=self._session.label, colour=colour))
 
     def delete(self) -> None:
         name = self._session.classes[self._session.label].name
-        if self._change(f"Deleting “{name}”", partial(without, label=self._session.label), rewrites=True):
+        if self._change(f"Deleting “{name}”", partial(without, label=self._session.label)):
             self._session.remark.emit(f"Deleted “{name}” from every photo. Undo brings it back.")
 
     def merge_into(self, target: int) -> None:
         label, names = self._session.label, self._session.classes.names
         what = f"“{names[label]}” into “{names[target]}”"
-        if self._change(f"Merging {what}", partial(without, label=label), True, merged={label: target}):
+        if self._change(f"Merging {what}", partial(without, label=label), merged={label: target}):
             self._session.choose(self._session.classes.names.index(names[target]))
             self._session.remark.emit(f"Merged {what} in every photo. Undo parts them again.")
 
@@ -76,31 +91,36 @@ class ClassEditor:
         self,
         title: str,
         new_list: Callable[[ClassList], ClassList],
-        rewrites: bool = False,
         merged: dict[int, int] | None = None,
         kinds: dict[str, Kind | None] | None = None,
     ) -> bool:
         def operation(project: Project, progress: Progress) -> ClassChange:
-            classes = new_list(project.classes)
             return change_classes(project, classes, merged=merged, kinds=kinds, progress=progress)
 
-        change = self._run(title, operation, rewrites)
+        if not (project := self._session.project):
+            return False
+        try:
+            classes = project.keyed(new_list(project.classes))
+        except ScenebrushError as error:
+            self._session.tell_error(error)
+            return False
+        change = self._run(title, operation, rewrites_files(project, classes))
         if change:
             self.done, self.undone = [*self.done, change], []
-            self._titles[change] = title
+            self._titles[change.originals] = title
             self._session.recent.note(self)
             self._session.classes_changed.emit()
         return change is not None
 
     def _revert(self, doing: str, done: str, source: list[ClassChange], target: list[ClassChange]) -> bool:
-        title = self._titles[source[-1]]
+        title = self._titles[source[-1].originals]
         change = self._run(
             f"{doing}: {title}", lambda project, progress: revert(project, source[-1], progress), True
         )
         if change:
             source.pop()
             target.append(change)
-            self._titles[change] = title
+            self._titles[change.originals] = title
             self._session.remark.emit(f"{done}: {title}.")
         return change is not None
 

@@ -1,5 +1,6 @@
 """Collages and syntheses from the open project's photos."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,6 @@ from scenebrush.arrays import Image
 from scenebrush.atomic import atomic_write
 from scenebrush.datasets import ClassList
 from scenebrush.projects import Project, change_classes, data_folder, forget_changes
-from scenebrush.projects.stamps import digest
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.workers.composer import Composer
 
@@ -33,7 +33,7 @@ def save_picture(session: Session, image: Image, path: Path) -> Path | None:
 
 def sketch_of(project: Project) -> Project:
     """A project of one blank photo, with the same classes, whose labels are the sketch. It is kept."""
-    folder = data_folder() / "sketches" / digest(bytes(project.source))[:12]
+    folder = data_folder() / "sketches" / hashlib.sha256(bytes(project.source)).hexdigest()[:12]
     if not (folder / "sketch.png").exists():
         with atomic_write(folder / "sketch.png") as file:
             PIL.Image.new("RGB", PAPER, "white").save(file, "PNG")

@@ -9,9 +9,19 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from scenebrush.arrays import Box, Mask
-from scenebrush.projects import LAYERS, Work
-from scenebrush_labeler.label_edits import NOWHERE, Accept, Adopt, Assign, LabelEdit, Predict, Reject, Unclick
+from scenebrush.arrays import UNLABELLED, Box, Mask, put
+from scenebrush.projects import IGNORED, LAYERS, Work
+from scenebrush_labeler.label_edits import (
+    NOWHERE,
+    Accept,
+    Adopt,
+    Assign,
+    LabelEdit,
+    Predict,
+    Reject,
+    Restore,
+    Unclick,
+)
 from scenebrush_labeler.state.patch import Patch, Places, extent
 
 new_version = itertools.count().__next__
@@ -132,7 +142,7 @@ class History:
             edit = entry.edit
             if entry in rewound or isinstance(edit, Rewind):
                 continue
-            if isinstance(edit, Accept | Adopt):
+            if isinstance(edit, Accept | Adopt | Restore):
                 break
             if isinstance(edit, Assign | Reject) and (edit.x, edit.y) == (x, y):
                 return [Rewind(entries[index:]), *reversed(later)]
@@ -165,6 +175,11 @@ class History:
         entry.patches.append(Patch.take(work, box, layers))
         for name, pixels in layers.items():
             work.layers[name][box.slices] = pixels
+        if (
+            "base" in layers and work.ignored[box.slices].min() == IGNORED
+        ):  # The worker knows nothing of these.
+            put(work.evidence.base[box.slices], UNLABELLED, work.ignored[box.slices] == IGNORED)
+            version = new_version()
         entry.settled = True
         for waiting in later:
             waiting.make(work)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from scenebrush.arrays import UNLABELLED, Box, Flags
 from scenebrush.datasets import ClassList
+from scenebrush.evidence import FREE
 from scenebrush.projects import Work
 from scenebrush_labeler.label_edits import among
 
@@ -57,6 +58,10 @@ class Layers(QObject):
         """The classes whose predictions are not on screen."""
         return ids_with(self.look.hidden, classes) if self.look.prediction else frozenset(range(len(classes)))
 
+    def looked_for(self, classes: ClassList) -> frozenset[int]:
+        """The classes that the user can have checked the photo for."""
+        return frozenset(range(len(classes))) - ids_with(self.look.hidden, classes)
+
     def editable(
         self, work: Work, classes: ClassList, where: Flags, box: Box, erasing: bool = False
     ) -> Flags:
@@ -73,8 +78,10 @@ def ids_with(keys: frozenset[str], classes: ClassList) -> frozenset[int]:
 
 
 def unlabelled(work: Work, box: Box) -> Flags:
-    """The pixels of `box` that are not painted, accepted or ignored."""
+    """The pixels of `box` that are not painted, selected, accepted or ignored."""
     evidence = work.evidence
     layers = evidence.base[box.slices] & evidence.strokes[box.slices]
     layers &= work.ignored[box.slices]
+    if evidence.clicks:
+        layers &= evidence.held[box.slices] | (work.labels[box.slices] == UNLABELLED) * np.uint8(FREE)
     return np.equal(layers, UNLABELLED, out=layers.view(np.bool_))

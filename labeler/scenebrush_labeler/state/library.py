@@ -9,15 +9,24 @@ from PySide6.QtCore import QObject, Signal
 
 from scenebrush.errors import Cancelled, ScenebrushError
 from scenebrush.projects import Project, Review
+from scenebrush.projects.finding import ProjectFinder
 from scenebrush_labeler.locations import starter_classes, videos_folder, with_starter_keys
 from scenebrush_labeler.state.background import Background, ignore
 from scenebrush_labeler.state.histories import Histories
 from scenebrush_labeler.state.photo import OpenPhoto
 
+MOST_MATCHED_FIRST = 1000
+
 
 def read_project(path: Path) -> Project:
-    """Open a project for the window. A new one starts with the starter model's classes, as yet unsaved."""
+    """Open a project for the window. A new one starts with the starter model's classes, as yet unsaved.
+
+    For a photo that was worked on in its folder, it is the folder's project.
+    """
     project = Project.open(path)
+    if path.is_file() and not project.has_store:
+        places = ProjectFinder().places(path)
+        project = next((each for each, photo in places if each.has_store and each.has_work(photo)), project)
     if not project.dataset.photos:
         raise ScenebrushError(f"There are no photos in {path}. Open a folder that has some, or one photo.")
     if project.is_new:
@@ -30,6 +39,7 @@ def read_project(path: Path) -> Project:
 
 
 class Library(QObject):
+    opened = Signal()
     selected = Signal()
     """`index` has changed; its photo may still be loading."""
     photo_changed = Signal()
@@ -51,6 +61,8 @@ class Library(QObject):
         self.reviews: dict[Path, Review] = {}
         self.labelled: set[Path] = set()
         """The photos that had a mask, and no corrections, when the project was opened."""
+        self.trusts_names = False
+        """Whether the first photos of a large project are shown before all files are matched to theirs."""
         self.ahead: list[OpenPhoto] = []
         """The next photos, loaded before they are asked for."""
         self.histories = Histories()
@@ -67,9 +79,12 @@ class Library(QObject):
         return self.project.dataset.photos if self.project else ()
 
     def open(self, project: Project, first: Path | None = None) -> None:
-        self.project = project
+        self.project, self.trusts_names = project, len(project.dataset.photos) > MOST_MATCHED_FIRST
+        if self.trusts_names:
+            project.trust_names()
         self.reviews, self.labelled = {}, set()
         self.histories.clear()
+        self.opened.emit()
         self.put_away()
         self.index = self.photos.index(first) if first in self.photos else 0
 
@@ -123,8 +138,11 @@ class Library(QObject):
                 self.reviews_changed.emit()
                 self.scanned.emit(found[1])
 
+        def failed(_: Exception) -> None:
+            self.trusts_names = False
+
         if project:
-            self.scanner.run(lambda: (project.reviews(), project.dataset.labelled()), scanned, ignore)
+            self.scanner.run(lambda: (project.reviews(), project.dataset.labelled()), scanned, failed)
 
     def is_untouched(self, photo: Path) -> bool:
         return self.review(photo) is Review.UNTOUCHED and photo not in self.labelled

@@ -64,6 +64,6 @@ class Lookahead(QObject):
         self._session.workers.assistant.submit(*job, done=arrived, failed=ended)
 
     def _may_predict(self, photo: OpenPhoto) -> bool:
-        if photo.keeps_gaps or photo.project.sequence:  # a frame's depends on what is accepted before it
+        if photo.work.evidence.finished or photo.project.sequence:  # A frame waits for the one before it.
             return False
         return not (photo is self._session.photo or photo.touched or photo.problem or photo.history.pending)

@@ -36,11 +36,21 @@ class Patch:
     clicks: list[Click]
     review: Review
     recipe: Recipe | None
+    finished: bool
+    absent: frozenset[int]
 
     @classmethod
     def take(cls, work: Work, box: Box, layers: Iterable[str]) -> Self:
         pixels = {name: _kept(work.layers[name][box.slices]) for name in layers}
-        return cls(box, pixels, list(work.evidence.clicks), work.review, work.recipe)
+        return cls(
+            box,
+            pixels,
+            list(work.evidence.clicks),
+            work.review,
+            work.recipe,
+            work.evidence.finished,
+            work.absent,
+        )
 
     @property
     def nbytes(self) -> int:
@@ -81,6 +91,8 @@ class Patch:
         self.clicks, work.evidence.clicks = work.evidence.clicks, self.clicks
         self.review, work.review = work.review, self.review
         self.recipe, work.recipe = work.recipe, self.recipe
+        self.finished, work.evidence.finished = work.evidence.finished, self.finished
+        self.absent, work.absent = work.absent, self.absent
 
 
 def _kept(region: Mask) -> Pixels:

@@ -12,8 +12,10 @@ import cv2
 from scenebrush.arrays import UNLABELLED, Box, Image, Mask
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_image
+from scenebrush.images.fingerprint import file_fingerprint
 from scenebrush.pretrained.networks import SAM, Network
 from scenebrush.projects import Project, Work
+from scenebrush.stamps import stamp
 from scenebrush_labeler.state.history import History, new_version
 from scenebrush_labeler.state.patch import Places, extent
 from scenebrush_labeler.workers.frames import PreviousFrame
@@ -30,21 +32,14 @@ class OpenPhoto:
     def __init__(self, project: Project, path: Path, scratch: Path, history: History | None = None) -> None:
         self.project = project
         self.path = path
-        image = read_image(path)
-        self.shape = (image.shape[0], image.shape[1])
-        self.problem = ""
-        """Why its labels could not be read. If so, it can only be looked at, and its files are kept."""
-        try:
-            self.work = project.load(path, self.shape)
-        except ScenebrushError as error:
-            self.work, self.problem = Work.empty(self.shape), str(error)
+        seen: object = ()
+        while seen != (seen := stamp(path)):  # Again if the file is swapped meanwhile.
+            image = self._read()
+        self.is_outdated = not self.problem and project.has_outdated(path)
+        """Whether labels were set aside for it, as it was turned or replaced."""
         self.history = history if history and history.checksum == self.work.checksum() else History()
-        self.touched = project.has_work(path)
-        """Whether its labels are project data, and no longer only a prediction."""
         self.follows_model = not self.touched
         """Whether a newer model refreshes its prediction unasked."""
-        self.keeps_gaps = self.work.evidence.has_finished_base()
-        """Whether it is predicted only on request, so that accepting it leaves its mask's void as it is."""
         self.predicted_by: ModelFile | None = None
         self.forecast_asked_of: ModelFile | None = None
         self.blank = {name for name, layer in self.work.layers.items() if layer.min() == UNLABELLED}
@@ -64,6 +59,19 @@ class OpenPhoto:
         self._changes = self._saved_changes = 0
         self.pyramid = _pyramid(self._mirror.image)
         """The photo, then copies each half the size of the last."""
+
+    def _read(self) -> Image:
+        self.fingerprint, image = file_fingerprint(self.path), read_image(self.path)
+        self.shape = (image.shape[0], image.shape[1])
+        self.problem = ""
+        """Why its labels could not be read. If so, it can only be looked at, and its files are kept."""
+        try:
+            self.work = self.project.load(self.path, self.shape)
+        except ScenebrushError as error:
+            self.work, self.problem = Work.empty(self.shape), str(error)
+        self.touched = self.project.has_work(self.path)
+        """Whether its labels are project data, and no longer only a prediction."""
+        return image
 
     def change(self, action: Callable[[Work], Places]) -> Box | None:
         """Run one of the history's methods on the work, and return the box that it changed."""
@@ -91,9 +99,12 @@ class OpenPhoto:
         """The state before the pending edits. Its layers get to the worker by `share`."""
         pending = self.history.pending_patches
         clicks = list(pending[0].clicks if pending else self.work.evidence.clicks)
+        finished = pending[0].finished if pending else self.work.evidence.finished
         selector = "sam" if selects and SAM in self.prepared else None
         classes = self.project.classes
-        return Scene(self.shared, self.history.version, clicks, classes, model, selector, self.previous)
+        return Scene(
+            self.shared, self.history.version, clicks, finished, classes, model, selector, self.previous
+        )
 
     def share(self) -> None:
         """Bring the shared layers to the state before the pending edits. The worker must be idle.
@@ -124,8 +135,11 @@ class OpenPhoto:
         with self._changing:
             self._copy(self._uncopied, work.layers)
             work.evidence.clicks, work.review = list(self.work.evidence.clicks), self.work.review
+            work.evidence.finished, work.absent = self.work.evidence.finished, self.work.absent
             work.recipe, changes = self.work.recipe, self._changes
+        self.project.lock()  # in case its drive was away at the first change
         kept = self.project.save(self.path, work)
+        self.work.photo = work.photo
         self.history.checksum, self._saved_changes = work.checksum(), changes
         return kept
 

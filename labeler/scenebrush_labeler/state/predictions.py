@@ -71,6 +71,6 @@ class Predictions(QObject):
             self._refresh(photo)
 
     def _refresh(self, photo: OpenPhoto) -> None:
-        if self.possible and not photo.keeps_gaps:
+        if self.possible and not photo.work.evidence.finished:
             photo.change(photo.history.refresh)
             self._session.corrector.attend(photo)

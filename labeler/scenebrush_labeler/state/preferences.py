@@ -4,14 +4,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from scenebrush.projects import data_folder
+from scenebrush_labeler.locations import preferences_file
 
 RECENT = 8
 
 
 class Preferences(QSettings):
     def __init__(self) -> None:
-        super().__init__(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+        super().__init__(str(preferences_file()), QSettings.Format.IniFormat)
 
     def text(self, name: str, default: str = "") -> str:
         return str(self.value(name, default))

@@ -10,7 +10,7 @@ from scenebrush.arrays import UNLABELLED, Box, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.errors import ScenebrushError
 from scenebrush.projects import Project, Work
-from scenebrush_labeler.label_edits import Accept, Adopt, LabelEdit, Predict
+from scenebrush_labeler.label_edits import Accept, Adopt, LabelEdit, Predict, Reopen
 from scenebrush_labeler.state.autosave import Autosave
 from scenebrush_labeler.state.background import wait_while
 from scenebrush_labeler.state.chore import Chore
@@ -75,8 +75,8 @@ class Session(QObject):
         self.lookahead = Lookahead(self)
         self.counts = Counts(self.library, self.autosave)
         self.thumbnails = Thumbnails(self.library)
-        self._watcher = Watcher(self.library, self.autosave.disk)
-        self._watcher.found.connect(self._changed_elsewhere)
+        self.watcher = Watcher(self.library, self.autosave.disk)
+        self.watcher.found.connect(self._changed_elsewhere)
         self.chore.cancelled.connect(self.remark)
         self.learning.remark.connect(self.remark)
         self.corrector.settled.connect(self._changed)
@@ -124,6 +124,7 @@ class Session(QObject):
         self._leave(project)
         self.label = 0
         self.library.open(project, first)
+        self.class_editor.open(project)
         self.learning.open(project)
         self.layers.set(hidden=frozenset(), locked=frozenset())
         self.queue.reset()
@@ -179,7 +180,7 @@ class Session(QObject):
             self.learning.learn()
 
     def close(self) -> None:
-        self._watcher.timer.stop()
+        self.watcher.timer.stop()
         for part in (self.library, self.autosave.disk, self.counts, self.previews, self.thumbnails.reader):
             part.close()
         self._leave(None)
@@ -225,19 +226,21 @@ class Session(QObject):
             self.edit(*self.photo.history.edits_without_click(x, y))
 
     def predict_again(self) -> None:
-        self.edit(Predict())
+        self.edit(*([Reopen()] if self.photo and self.photo.work.evidence.finished else []), Predict())
 
     def accept(self) -> None:
         """Make the labels on screen the truth, and go on: from the last photo, to an unfinished one."""
         photo = self.photo
         if not photo or self.library.loading or not self._may_change(photo):
             return
-        if photo.work.labels.min() == UNLABELLED:
+        if photo.work.labels.min() == UNLABELLED and not (
+            photo.touched or photo.predicted_by or photo.work.absent
+        ):
             self.remark.emit("There is nothing to accept yet.")
             return
         photo.drop_predictions()
         unseen = self.layers.unseen(self.classes)
-        self.edit(Accept(unseen))
+        self.edit(Accept(self.layers.looked_for(self.classes), unseen))
         self.remark.emit(f"Accepted {photo.path.name}{', without the hidden predictions' if unseen else ''}.")
         following = self.queue.neighbour(1)
         if (index := self.queue.next_unfinished() if following is None else following) is not None:
@@ -304,7 +307,9 @@ class Session(QObject):
         elif not self.classes:
             self.remark.emit("Add a class first.")
         else:
-            return self.library.holds(photo) and self.lock()
+            wait_while(lambda: self.library.trusts_names)
+            # While the drive is away, saving is tried again and again, and takes the lock itself.
+            return self.library.holds(photo) and (not photo.project.is_reachable or self.lock())
         return False
 
     def _leave(self, successor: Project | None) -> None:

@@ -27,6 +27,7 @@ class Thumbnails(QObject):
         self._images: OrderedDict[Path, QImage] = OrderedDict()
         self._waiting: deque[Path] = deque(maxlen=MOST_WAITING)
         library.photo_changed.connect(self._next)
+        library.opened.connect(self._images.clear)
 
     def get(self, photo: Path) -> QImage | None:
         """None until it has been made. The image is null if the photo cannot be read."""

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from scenebrush.datasets.stored_classes import STORE
 from scenebrush.errors import ScenebrushError
 from scenebrush.projects import Project
-from scenebrush.projects.journal import STORE
 from scenebrush_labeler.state.session import Session
 from scenebrush_labeler.workers.assistant import Assistant
 from scenebrush_labeler.workers.trainer import Trainer

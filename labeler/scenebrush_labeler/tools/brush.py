@@ -1,10 +1,10 @@
-"""The brush, and the eraser and the Ignore brush, which are brushes of no class."""
+"""The brushes. The eraser and the Ignore brush are brushes of no class."""
 
 from PySide6.QtCore import Qt
 
 from scenebrush.arrays import UNLABELLED, Box
 from scenebrush_labeler.footprint import Footprint
-from scenebrush_labeler.label_edits import Erase, Ignore, LabelEdit, Paint
+from scenebrush_labeler.label_edits import Cover, Erase, Ignore, LabelEdit, Paint
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.tools.stroke import Point, Stroke
 from scenebrush_labeler.tools.tool import Pointer, Tool
@@ -35,11 +35,19 @@ class Brush(Tool):
 
     def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> LabelEdit:
         assert stroke.label is not None
+        return Cover(footprint, stroke.label)
+
+
+class SpreadingBrush(Brush):
+    hint = "Drag across a wrong prediction. “{name}” spreads from the stroke to the edges of that region."
+
+    def _edit(self, stroke: Stroke, footprint: Footprint, view: Box | None) -> LabelEdit:
+        assert stroke.label is not None
         return Paint(footprint, stroke.label, view, self._protected)
 
 
 class Eraser(Brush):
-    hint = "Drag to erase strokes, clicks and accepted labels. The prediction fills the gap."
+    hint = "Drag to erase your labels. On an unfinished photo, the prediction fills the gap."
 
     def _begin(self, photo: OpenPhoto, start: Point) -> Stroke:
         return Stroke(photo.shape, UNLABELLED, start, self._editable(photo, erasing=True))

@@ -5,6 +5,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from scenebrush.arrays import UNLABELLED, Box
+from scenebrush.evidence import FREE
 from scenebrush_labeler.state.layers import unlabelled
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.tools.tool import Pointer, Tool
@@ -18,7 +19,9 @@ class Fill(Tool):
     def press(self, photo: OpenPhoto, pointer: Pointer, button: Qt.MouseButton) -> None:
         if not (pointer.on_photo and button == Qt.MouseButton.LeftButton):
             return
-        shown = photo.work.labels if self.session.layers.look.prediction else photo.work.evidence.truth()
+        shown, evidence = photo.work.labels, photo.work.evidence
+        if not self.session.layers.look.prediction:
+            shown = np.where(evidence.held == FREE, evidence.truth(), shown)
         padded = np.zeros((photo.shape[0] + 2, photo.shape[1] + 2), np.uint8)
         inner, ignored = padded[1:-1, 1:-1], photo.work.ignored
         np.bitwise_xor(ignored, ignored[pointer.pixel[::-1]], out=inner)  # 255 is a wall; the flood marks 1

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from scenebrush_labeler.state.session import Session
-from scenebrush_labeler.tools.brush import Brush, Eraser, IgnoreBrush
+from scenebrush_labeler.tools.brush import Brush, Eraser, IgnoreBrush, SpreadingBrush
 from scenebrush_labeler.tools.correct import Correct
 from scenebrush_labeler.tools.fill import Fill
 from scenebrush_labeler.tools.outlines import Lasso, Polygon
@@ -25,7 +25,8 @@ class Toolbox(QObject):
         super().__init__()
         self._session = session
         self.fill, self.picker = Fill(session), Picker(session)
-        kinds = (Correct, Brush, SmartBrush, Eraser, IgnoreBrush, Polygon, Lasso, Select, Split, TouchUp)
+        brushes = (Brush, SmartBrush, SpreadingBrush, Eraser, IgnoreBrush)
+        kinds = (Correct, *brushes, Polygon, Lasso, Select, Split, TouchUp)
         others = (kind(session) for kind in kinds)
         self._tools: dict[type[Tool], Tool] = {type(tool): tool for tool in (self.fill, self.picker, *others)}
         self.tool = self._tools[Correct]

@@ -13,6 +13,7 @@ import scenebrush
 from scenebrush.arrays import Image, Mask
 from scenebrush.progress import Progress
 from scenebrush.projects import fingerprint
+from scenebrush.stamps import stamp
 from scenebrush_labeler.workers.labelling import ProjectFiles
 from scenebrush_labeler.workers.model_file import load
 
@@ -44,7 +45,13 @@ class Composer:
         self, files: ProjectFiles, photos: Sequence[Path], size: tuple[int, int], count: int, seed: int
     ) -> Made:
         made = scenebrush.collage(
-            photos, size=size, count=count, seed=seed, labeller=files.labeller(), progress=self._progress
+            photos,
+            files.load_model(),
+            size=size,
+            count=count,
+            seed=seed,
+            finder=files.finder(),
+            progress=self._progress,
         )
         return Made([made.image], made.problems)
 
@@ -69,7 +76,8 @@ class Composer:
         from scenebrush.compose import Library
 
         project = files.open()
-        contents = (files, project.dataset.photos, fingerprint(project.dataset), project.kinds)
+        work = [stamp(path) for path in project.work_files.all()]  # It holds the edits.
+        contents = (files, project.dataset.photos, fingerprint(project.dataset), project.kinds, work)
         if not self._indexed or self._indexed[0] != contents:
             few = len(project.dataset.photos) <= MOST_TO_LABEL
             model = load(files.model) if files.model and few else None

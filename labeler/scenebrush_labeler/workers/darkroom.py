@@ -17,6 +17,7 @@ from scenebrush.datasets import ClassList
 from scenebrush.progress import Progress
 from scenebrush.projects import Kind
 from scenebrush_labeler.workers.labelling import ProjectFiles
+from scenebrush_labeler.workers.model_file import pretrained_starter
 from scenebrush_labeler.workers.packing import unpack
 from scenebrush_labeler.workers.shared import SharedPhoto
 
@@ -105,7 +106,9 @@ class Darkroom:
             files.source,
             folder,
             recipe,
-            labeller=files.labeller(),
+            fallback=files.load_model(),
+            network=pretrained_starter,
+            finder=files.finder(),
             options=options,
             progress=self._progress,
             left_out=copies.__setitem__,

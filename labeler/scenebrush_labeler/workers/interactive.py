@@ -9,7 +9,7 @@ import numpy as np
 import scenebrush
 from scenebrush.arrays import UNLABELLED, Box, Mask
 from scenebrush.datasets import ClassList
-from scenebrush.evidence import Click, Evidence
+from scenebrush.evidence import FREE, Click, Evidence
 from scenebrush.progress import Progress
 from scenebrush_labeler.label_edits import NOWHERE, Assign, Enclose, LabelEdit, Predict, among
 from scenebrush_labeler.workers.frames import PreviousFrame
@@ -24,6 +24,7 @@ class Scene:
     photo: SharedPhoto
     version: int
     clicks: list[Click]
+    finished: bool
     classes: ClassList
     model: ModelFile | None
     selector: str | None
@@ -72,16 +73,13 @@ class Interactive:
         compile_for_labelling()
 
     def correct(self, scene: Scene, edit: LabelEdit, next_version: int) -> Answer:
-        predicts = isinstance(edit, Predict)
-        segmentation = self._enter(scene, predicts)
+        segmentation = self._enter(scene, isinstance(edit, Predict))
         self._version = None
         box = edit.infer(segmentation)
         if edit.kept and all(box.shape):
             self._take_back(edit.kept, box)
         self._version = next_version
-        layers = {"labels": segmentation.labels}
-        if not predicts:
-            layers["base"] = segmentation.evidence.base
+        layers = self._layers
         added = [each for each in segmentation.evidence.clicks if each not in scene.clicks]
         click = Assign(*added[-1][:3]) if added and isinstance(edit, Enclose) else None
 
@@ -109,14 +107,20 @@ class Interactive:
         shares = (segmentation.probabilities, segmentation.entropy)
         return Beliefs(*((255 * each).round().astype(np.uint8) for each in shares))
 
+    @property
+    def _layers(self) -> dict[str, Mask]:
+        evidence, labels = self._segmentation.evidence, self._segmentation.labels
+        return {"base": evidence.base, "strokes": evidence.strokes, "labels": labels, "held": evidence.held}
+
     def _take_back(self, kept: frozenset[int], box: Box) -> None:
         """Undo what spread over the `kept` classes. The strokes and clicks themselves hold."""
         before, evidence = self._arrays.layers, self._segmentation.evidence
-        where = among(before["labels"][box.slices], kept) & (evidence.strokes[box.slices] == UNLABELLED)
+        is_new_stroke = (evidence.strokes[box.slices] != UNLABELLED) & (evidence.held[box.slices] == FREE)
+        where = among(before["labels"][box.slices], kept) & ~is_new_stroke
         for click in evidence.clicks:
             if box.holds(click.x, click.y):
                 where[click.y - box.top, click.x - box.left] = False
-        for name, layer in (("labels", self._segmentation.labels), ("base", evidence.base)):
+        for name, layer in self._layers.items():
             np.copyto(layer[box.slices], before[name][box.slices], where=where)
 
     def _enter(self, scene: Scene, predict: bool) -> scenebrush.Segmentation:
@@ -130,7 +134,8 @@ class Interactive:
         if held is None:
             self._arrays = scene.photo.map()
         layers = self._arrays.layers
-        evidence, labels = Evidence(layers["base"], layers["strokes"], scene.clicks), layers["labels"]
+        evidence = Evidence(layers["base"], layers["strokes"], scene.clicks, layers["held"], scene.finished)
+        labels = layers["labels"]
 
         if held is None:
             image = self._arrays.image

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import scenebrush
 from scenebrush.datasets import ClassList
-from scenebrush.projects import Project, shown_labels
+from scenebrush.projects import Project
+from scenebrush.projects.finding import ProjectFinder
 from scenebrush_labeler.workers.model_file import ModelFile, load
-
-if TYPE_CHECKING:
-    from scenebrush.edits.labelling import Labelled, Labeller
 
 
 @dataclass(frozen=True)
@@ -28,13 +25,8 @@ class ProjectFiles:
         project.set_classes(self.classes)
         return project
 
-    def labeller(self) -> Labeller:
-        """Gives each photo the labels that the window would show for it."""
-        project = self.open()
-        model = load(self.model) if self.model else None
+    def finder(self) -> ProjectFinder:
+        return ProjectFinder(self.open())
 
-        def label(path: Path, photo: scenebrush.Photo) -> Labelled:
-            labels = shown_labels(project, model, path, photo)
-            return scenebrush.edits.Labelled(labels, self.classes, project.kinds)
-
-        return label
+    def load_model(self) -> scenebrush.Model | None:
+        return load(self.model) if self.model else None

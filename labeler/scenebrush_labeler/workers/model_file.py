@@ -9,7 +9,7 @@ from pathlib import Path
 import scenebrush
 from scenebrush.errors import ScenebrushError
 from scenebrush.pretrained import networks
-from scenebrush_labeler.locations import STARTERS, with_starter_keys
+from scenebrush_labeler.locations import PRETRAINED_STARTER, STARTERS, with_starter_keys
 
 TRAINED, CURRENT = "trained.model", "current.model"
 
@@ -27,6 +27,11 @@ def load(file: ModelFile) -> scenebrush.Model:
     if not can_run(model):
         require(networks.DINO, "This project's model")
     return model
+
+
+def pretrained_starter() -> scenebrush.Model | None:
+    """None unless its network is on this computer."""
+    return read(ModelFile(PRETRAINED_STARTER, 0)) if networks.DINO.is_ready() else None
 
 
 def can_run(model: scenebrush.Model) -> bool:

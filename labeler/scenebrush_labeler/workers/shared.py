@@ -12,7 +12,7 @@ from scenebrush.arrays import Image, Mask
 from scenebrush.errors import ScenebrushError
 from scenebrush.projects import CLASS_LAYERS, Work
 
-ANSWER_LAYERS = ("base", "labels")
+SHARED_LAYERS = (*CLASS_LAYERS, "held")
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class SharedPhoto:
         try:
             descriptor, name = tempfile.mkstemp(dir=folder)
             with os.fdopen(descriptor, "wb") as file:
-                for array in (image, *(layers[layer] for layer in CLASS_LAYERS)):
+                for array in (image, *(layers[layer] for layer in SHARED_LAYERS)):
                     file.write(np.ascontiguousarray(array).data)
-                file.truncate(file.tell() + len(ANSWER_LAYERS) * work.labels.size)
+                file.truncate(file.tell() + len(SHARED_LAYERS) * work.labels.size)
         except OSError as error:
             raise ScenebrushError(f"Cannot write to {folder}: {error.strerror}. Free some space.") from error
         return cls(Path(name), (image.shape[0], image.shape[1]))
@@ -49,6 +49,6 @@ class SharedPhoto:
         masks = iter(planes[3:])
         return SharedArrays(
             planes[:3].reshape(*self.shape, 3),
-            {name: next(masks) for name in CLASS_LAYERS},
-            {name: next(masks) for name in ANSWER_LAYERS},
+            {name: next(masks) for name in SHARED_LAYERS},
+            {name: next(masks) for name in SHARED_LAYERS},
         )

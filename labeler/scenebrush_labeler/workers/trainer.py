@@ -19,7 +19,7 @@ from scenebrush.images import read_preview
 from scenebrush.pretrained.networks import DINO
 from scenebrush.progress import Progress, counted
 from scenebrush.projects import fingerprint
-from scenebrush.projects.project import keep_copy
+from scenebrush.projects.replaced import keep_copy
 from scenebrush_labeler.workers.model_file import CURRENT, TRAINED, ModelFile, can_run, load, read, require
 
 HELD_OUT_EVERY = 4
@@ -59,7 +59,7 @@ class Trainer:
             self._learner = scenebrush.Learner(model if model and can_run(model) else None, features=asked)
             self._learner_of = (dataset.masks_folder, start, features)
         masks = fingerprint(dataset)
-        self._learner.update(dataset, progress=self._progress).save(store / CURRENT)
+        _save(self._learner.update(dataset, progress=self._progress), store / CURRENT)
         return masks
 
     def train(self, dataset: Dataset, store: Path, features: Features) -> str:
@@ -83,7 +83,7 @@ class Trainer:
         seen, unseen = (replace(dataset, photos=tuple(compress(photos, each))) for each in (~held, held))
         model = scenebrush.train(seen, features=features, progress=self._progress)
         result = scenebrush.evaluate(model, unseen, self._progress)
-        pairs = zip(dataset.classes, result.confusion.ious.tolist(), strict=True)
+        pairs = zip(dataset.classes, result.confusion.ious.tolist(), strict=False)
         ious = {each.key: iou for each, iou in pairs if not np.isnan(iou)}
         return Quality(len(seen.photos), len(result.accuracies), result.confusion.accuracy, ious, masks)
 
@@ -136,5 +136,12 @@ def _checked(features: Features) -> Features:
 
 
 def _start_from(model: scenebrush.Model, store: Path) -> None:
-    model.save(store / TRAINED)
-    model.save(store / CURRENT)
+    _save(model, store / TRAINED)
+    _save(model, store / CURRENT)
+
+
+def _save(model: scenebrush.Model, path: Path) -> None:
+    """Saving would make the folder anew where a drive is away."""
+    if not path.parent.is_dir():
+        raise ScenebrushError(f"{path.parent} cannot be reached. Its drive may be disconnected.")
+    model.save(path)

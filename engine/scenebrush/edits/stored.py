@@ -1,0 +1,61 @@
+"""A photo with the edits that its project holds. Whatever is made from a photo starts from this."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from scenebrush.arrays import Flags, Mask
+from scenebrush.datasets import ClassList
+from scenebrush.edits.recipe import Recipe
+from scenebrush.edits.renderer import Renderer
+from scenebrush.images import Photo
+from scenebrush.projects import with_present_classes
+from scenebrush.projects.finding import Place, ProjectFinder
+from scenebrush.projects.work_file import read_summary
+from scenebrush.scaling import size_of
+
+
+class EditedPhoto(NamedTuple):
+    photo: Photo
+    recipe: Recipe
+    classes: ClassList
+    labels: Mask
+    """Once the erasures are done."""
+    erased: Flags
+
+    def relabel(self, labels: Mask, classes: ClassList) -> Mask:
+        """Other `labels` of the original, with those of the filling where something was erased."""
+        return (
+            np.where(self.erased, classes.ids_of(self.classes)[self.labels], labels)
+            if self.erased.any()
+            else labels
+        )
+
+
+def place_of_edits(finder: ProjectFinder, path: Path) -> Place | None:
+    """The project that has edits for the photo, if any has."""
+    for project, place in finder.places(path):
+        if (file := project.find_work(place)) and read_summary(file).has_recipe:
+            return project, place
+    return None
+
+
+def with_stored_edits(finder: ProjectFinder, path: Path, photo: Photo) -> EditedPhoto | None:
+    """None if `photo`, which was read from `path`, has no edits. An unreadable recipe is an error."""
+    found = place_of_edits(finder, path)
+    if not found:
+        return None
+    project, place = found
+    work = project.load(place, size_of(photo.pixels))
+    recipe = with_present_classes(work.recipe or Recipe(), project)
+    if not any(edit.is_active for edit in recipe.edits):
+        return None
+    renderer = Renderer(photo, work.labels, project.classes, project.kinds)
+    erased = np.zeros(work.shape, np.bool_)
+    for index, edit in enumerate(recipe.edits):
+        if edit.enabled and edit.effect == "erase":
+            erased |= renderer.matte(recipe, index) > 0
+    return EditedPhoto(
+        renderer.render(recipe), recipe, project.classes, renderer.labels_after(recipe), erased
+    )
