@@ -1,6 +1,6 @@
 """Everyday photos with a few classes of the user's own: "none of these", renaming a thing, and hiding people.
 
-With --tune it tries the constants of `interaction/remnants.py` on the training photos. It needs the
+With --tune it tries the constants of `remnants.py` and `examples.py` on the training photos. It needs the
 `pretrained` extra.
 """
 
@@ -22,6 +22,7 @@ from scenebrush import ClassList, Dataset, Learner, Model, read_image, segment
 from scenebrush.arrays import UNLABELLED, Flags, Image, Mask
 from scenebrush.datasets import Truth
 from scenebrush.interaction import remnants
+from scenebrush.training import examples
 from scenebrush_labeler.locations import PRETRAINED_STARTER, STARTER_MODEL
 
 ANIMALS = ["bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe"]
@@ -44,17 +45,20 @@ def photos_of(folder: Path) -> Iterator[tuple[Path, Mask]]:
 
 
 def dataset_of(photos: list[tuple[Path, Mask]], root: Path, absent: set[int], sky_on: int = 0) -> Dataset:
-    """People and animals on every photo, and sky only on the first `sky_on` that show some."""
+    """People and animals on every photo, and sky only on the first `sky_on` that show some.
+
+    Those count as checked for sky, unless `sky_on` is negative.
+    """
     (root / "images").mkdir(parents=True)
     ClassList.named(list(CLASSES)[: 3 if sky_on else 2]).write(root / "classes.txt")
     for photo, _ in photos:
         shutil.copyfile(photo, root / "images" / photo.name)
-    dataset = Dataset.open(root)
+    dataset, checked, sky_on = Dataset.open(root), sky_on > 0, abs(sky_on)
     for photo, mask in photos:
         has_sky = sky_on > 0 and np.mean(mask == 2) > 0.05
         sky_on -= has_sky
         own = mask if has_sky else np.where(mask == 2, np.uint8(UNLABELLED), mask)
-        truth = Truth(own, absent=frozenset(absent | {2} if has_sky and absent else absent))
+        truth = Truth(own, absent=frozenset(absent | {2} if has_sky and checked else absent))
         dataset.write_truth(root / "images" / photo.name, truth)
     return dataset
 
@@ -70,7 +74,7 @@ def judged(model: Model, photos: list[tuple[Path, Mask]]) -> list[str]:
     return [f"{100 * wrong:.1f}%", *(f"{100 * ious[id_]:.1f}" if id_ < count else "" for id_ in range(3))]
 
 
-def none_of_these(train: list, test: list, scratch: Path) -> Iterator[list[str]]:
+def none_of_these(train: list, test: list, scratch: Path, tunes: bool) -> Iterator[list[str]]:
     first = [each for each in train if all(np.count_nonzero(each[1] == id_) > LEAST_AREA for id_ in (0, 1))][
         :1
     ]
@@ -80,11 +84,15 @@ def none_of_these(train: list, test: list, scratch: Path) -> Iterator[list[str]]
         "40 photos, gaps ignored": (train[:40], set(), 0),
         "40 photos": (train[:40], {0, 1}, 0),
         "40 photos, then sky added on 2": (train[:40], {0, 1}, 2),
+        "40 photos, then sky painted on 2": (train[:40], {0, 1}, -2),
     }
     for number, (title, (photos, absent, sky_on)) in enumerate(jobs.items()):
         dataset = dataset_of(photos, scratch / str(number), absent, sky_on)
-        for features in ("textons", "pretrained"):
-            yield [title, features, *judged(Learner(features=features).update(dataset), test)]
+        odds = (0.5, 0.7, 0.75, 0.85, 0.95) if tunes and sky_on else (None,)
+        for features, each in itertools.product(("textons", "pretrained"), odds):
+            with mock.patch.dict(examples.UNCHECKED_ODDS, {features: each} if each else {}):
+                model = Learner(features=features).update(dataset)
+            yield [title + f", odds {each}" * (len(odds) > 1), features, *judged(model, test)]
 
 
 def things_of(photos: list[tuple[Path, Mask]]) -> Iterator[tuple[Image, Model, Mask, Flags, Flags]]:
@@ -103,15 +111,17 @@ def things_of(photos: list[tuple[Path, Mask]]) -> Iterator[tuple[Image, Model, M
 
 
 def renamed(things: list, selector: str | None) -> list[str]:
-    """One click gives each thing the other class: the pieces that keep the old one, and the IoU."""
+    """One click gives each thing a new class: the pieces that keep the old one, and the IoU."""
     pieces, ious = [], []
     for image, model, labels, region, thing in things:
         y, x = np.unravel_index(
             ndimage.distance_transform_edt(np.pad(region & thing, 1)).argmax(), np.add(region.shape, 2)
         )
-        old = int(labels[y - 1, x - 1])
-        new = model.classes.id_of("person") + model.classes.id_of("animal") - old
-        segmentation = segment(image, model, labels=labels, selector=selector)
+        old = labels[y - 1, x - 1]
+        new = len(model.classes)
+        segmentation = segment(
+            image, model, classes=model.classes.added("cat"), labels=labels, selector=selector
+        )
         segmentation.click(x - 1, y - 1, new)
         taken = (segmentation.labels == new) & (labels != new)
         pieces.append(ndimage.label(region & (segmentation.labels == old), EIGHT)[1])
@@ -141,7 +151,7 @@ def main() -> None:
     train, val = (list(photos_of(options.data / "coco" / part)) for part in ("train", "val"))
     settings = {"Remnants kept": {"MOST_LEFT": -1.0}, "Remnants cleared": {}}
     if options.tune:
-        grid = itertools.product((0.25, 0.5, 1.0), (0.2, 0.3, 0.5))
+        grid = itertools.product((0.5, 1.0, 3.0, 100.0), (0.2, 0.3))
         settings |= {
             f"{most}, {thick}": {"MOST_LEFT": most, "THICKEST_SLIVER": thick} for most, thick in grid
         }
@@ -149,7 +159,7 @@ def main() -> None:
     table(titles, renaming(list(things_of(train if options.tune else val)), settings))
     with tempfile.TemporaryDirectory() as scratch:
         titles = ["Live learning on", "Features", "Background given a class", "Person", "Animal", "Sky"]
-        table(titles, none_of_these(train, train[40:] if options.tune else val, Path(scratch)))
+        table(titles, none_of_these(train, train[40:] if options.tune else val, Path(scratch), options.tune))
     table(["Model", "People's pixels found"], hiding(val))
 
 

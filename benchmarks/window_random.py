@@ -4,6 +4,9 @@
 
 It needs a display (or `xvfb-run`, or QT_QPA_PLATFORM=offscreen). It fails on a traceback or warning from any
 process or slot, on work that never ends, and if a photo, or the project, reopens other than it was shown.
+Meanwhile photos are renamed, swapped and replaced and classes.txt is reordered, with the window open or
+closed. It knows photos by their pixels, and fails if a label is shown or exported on another, or as another
+class.
 A seed fixes the dice; when the workers answer still depends on the machine.
 """
 
@@ -14,6 +17,7 @@ import sys
 import tempfile
 import time
 import traceback
+import zlib
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -27,10 +31,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 from shiboken6 import isValid
 
-from scenebrush import Dataset
+from scenebrush import ClassList, Dataset, read_image
 from scenebrush.arrays import UNLABELLED, blank_mask
 from scenebrush.edits import ExportOptions
-from scenebrush.projects import Kind
+from scenebrush.projects import CLASS_LAYERS, Kind
 from scenebrush_labeler.locations import SAMPLES
 from scenebrush_labeler.state import photo_exports, transfers
 from scenebrush_labeler.state.photo import OpenPhoto
@@ -42,7 +46,7 @@ PHOTOS, LONG_SIDE = 8, 160
 PATIENCE_S = 240
 Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
 COMMANDS = {
-    "correct correct brush smart_brush eraser ignore fill polygon lasso picker": 8,
+    "correct correct brush smart_brush spreading_brush eraser ignore fill polygon lasso picker": 8,
     "edit_mode label_mode select select split touch_up": 4,
     "undo undo undo redo redo": 12,
     "accept next previous next_unfinished flag": 6,
@@ -64,16 +68,34 @@ def make_folder(folder: Path) -> Path:
     return folder
 
 
+def identity(image: np.ndarray) -> int:
+    return zlib.crc32(image.tobytes())
+
+
+def by_name(mask: np.ndarray, classes: ClassList) -> bytes:
+    """The same for masks of the same names, whatever their ids."""
+    table = np.array([zlib.crc32(name.encode()) for name in classes.names] + [0] * (256 - len(classes)))
+    return table[mask].tobytes()
+
+
 def contents(photo: OpenPhoto) -> dict[str, object]:
-    work = photo.work
-    layers = {name: layer.tobytes() for name, layer in work.layers.items()}
-    recipe = work.recipe and work.recipe.to_bytes()
-    return layers | {"clicks": list(work.evidence.clicks), "review": work.review, "recipe": recipe}
+    work, classes = photo.work, photo.project.classes
+    layers = {
+        name: by_name(layer, classes) if name in CLASS_LAYERS else layer.tobytes()
+        for name, layer in work.layers.items()
+    }
+    return layers | {
+        "truth": by_name(work.evidence.truth(), classes),
+        "clicks": [click._replace(label=classes[click.label].name) for click in work.evidence.clicks],
+        "finished": work.evidence.finished,
+        "review": work.review,
+        "recipe": work.recipe and work.recipe.to_bytes(),
+    }
 
 
 def require_same(what: str, shown: dict[str, object], reopened: dict[str, object]) -> None:
     if differing := [name for name in shown if shown[name] != reopened[name]]:
-        raise AssertionError(f"{what} reopened with other {', '.join(differing)}.")
+        raise AssertionError(f"{what} came back with other {', '.join(map(str, differing))}.")
 
 
 def require_truth_shown(photo: OpenPhoto) -> None:
@@ -84,12 +106,15 @@ def require_truth_shown(photo: OpenPhoto) -> None:
 
 class RandomUser(Driver):
     def __init__(self, folder: Path, errors: Path) -> None:
-        self.longest_stall, self.compared = (0.0, ""), 0
+        self.longest_stall, self.compared, self.exported, self.disturbed = (0.0, ""), 0, 0, 0
         self.recent: deque[str] = deque(["start"], maxlen=30)
         self._errors, self._other = errors, folder
-        self._shown: dict[Path, dict[str, object]] = {}
-        self._keys: list[str] = []
+        self._shown: dict[int, dict[str, object]] = {}
+        self._edited: set[int] = set()
+        """With `_shown`, by `identity`."""
+        self._keys: set[tuple[str, str]] = set()
         self._tick: float | None = None
+        self._followed = 0
         (folder / "classes.txt").write_text("only\n")
         super().__init__(folder)
         self._clock = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
@@ -98,6 +123,7 @@ class RandomUser(Driver):
 
     def run(self, folder: Path, seed: int, steps: int) -> None:
         self.dice, self._folder = random.Random(seed), folder
+        self._shown, self._edited, self._taken_out = {}, set(), []
         self._open(folder)
         self.wait(lambda: self.session.corrector.warming_up)
         actions: dict[Callable[[], object], float] = {
@@ -107,17 +133,19 @@ class RandomUser(Driver):
         actions |= {self.use_list: 2, self.press_key: 1, self.use_strip: 2, self.tag: 1}
         actions |= {self.change_class: 1, self.catch_up: 4, self.reopen: 0.3, self.open_again: 0.4}
         actions |= {self.export_and_import: 0.3, self.export_photo: 0.3}
+        actions |= {self.disturb: 1, self.disturb_closed: 0.4, self.check_export: 0.6}
         for action in self.dice.choices(list(actions), list(actions.values()), k=steps):
             self.recent.append(getattr(action, "__name__", "command"))
             action()
             self.pause(self.dice.choice((0, 0, 0.002, 0.02)))
         self.reopen()
+        self.check_export()
 
     def start(self, folder: Path) -> None:
         super().start(folder)
         self.session.library.edited.connect(self._note)
         self.session.library.photo_changed.connect(self._compare)
-        self.session.classes_changed.connect(self._forget_if_renumbered)
+        self.session.classes_changed.connect(self._forget_if_classes_changed)
         self._compare()
 
     def wait(self, busy: Callable[[], object]) -> None:
@@ -254,16 +282,69 @@ class RandomUser(Driver):
             self._open(self._other)
         self._open(self._folder)
 
-    def reopen(self) -> None:
+    def disturb(self) -> None:
+        """What a file manager or a text editor does to the folder."""
+        dice, legend = self.dice, self._folder / "classes.txt"
+        first, second = dice.sample(Dataset.open(self._folder).photos, 2)
+        spare = self._folder.parent / f"{self._folder.name}-{self.disturbed}.png"
+        self.recent[-1] += ": " + (
+            kind := dice.choice(("rename", "swap", "replace", "bring back", "reorder"))
+        )
+        self.disturbed += 1
+        if kind == "rename":
+            target = self._folder / dice.choice(("", "trip", "images")) / f"{self.disturbed}.png"
+            target.parent.mkdir(exist_ok=True)
+            first.rename(target)
+        elif kind == "swap":
+            for old, new in ((first, spare), (second, first), (spare, second)):
+                old.rename(new)
+        elif kind == "reorder" and legend.exists() and not self.session.chore.running:
+            classes = list(ClassList.read(legend))
+            ClassList(dice.sample(classes, len(classes))).write(legend)
+        elif kind != "reorder":
+            comes_back = kind == "bring back" and self._taken_out
+            image = read_image(first)
+            first.rename(spare)
+            if comes_back:
+                self._taken_out.pop(0).rename(first)
+            else:
+                PIL.Image.fromarray(np.roll(image[::-1, ::-1], dice.randrange(9, 99), axis=1)).save(first)
+            self._taken_out.append(spare)
+
+    def disturb_closed(self) -> None:
+        self.reopen(disturbances=self.dice.randrange(1, 4))
+
+    def check_export(self) -> None:
+        """Each exported mask must be the truth that was last shown for that picture."""
+        session, folder = self.session, Path(tempfile.mkdtemp(dir=self._folder.parent))
+        self.catch_up()
+        if transfers.export_labels(session, folder, predict=False, format="masks"):
+            exported = Dataset.open(folder)
+            for photo in exported.photos:
+                picture, mask = identity(read_image(photo)), exported.read_mask(photo)
+                if picture not in self._edited:
+                    raise AssertionError(f"{photo.name} was exported with another photo's labels.")
+                if picture in self._shown and not session.corrector.has_corrections:
+                    self.exported += 1
+                    require_same(photo.name, {"truth": by_name(mask, exported.classes)}, self._shown[picture])
+
+    def reopen(self, disturbances: int = 0) -> None:
         """Close the window with no warning, and compare all that a new one shows."""
+        self._follow_folder()
         self.window.close()
         settings = self._settings()
+        before = self._marks_by_picture()
+        for _ in range(disturbances):
+            self.disturb()
         self.window.deleteLater()
         self._clock.stop()
         self._tick = None
         self.start(self._folder)
         self._clock.start()
+        self._follow_folder()
         require_same("The project", settings, self._settings())
+        marks = self._marks_by_picture()
+        require_same("The flags and tags", {key: before[key] for key in marks.keys() & before}, marks)
         library, dataset = self.session.library, Dataset.open(self._folder)
         for index in self.dice.sample(range(PHOTOS), PHOTOS):
             library.select(index)
@@ -282,12 +363,28 @@ class RandomUser(Driver):
 
     def _settings(self) -> dict[str, object]:
         project = self.session.project
-        names = ("kinds", "merged", "flagged", "tags", "suggested_tags", "sequence")
-        return {name: getattr(project, name) for name in names} | {"classes": list(project.classes)}
+        names = ("kinds", "merged", "sequence")
+        return {name: getattr(project, name) for name in names} | {"classes": set(project.classes)}
+
+    def _marks_by_picture(self) -> dict[int, object]:
+        project = self.session.project
+        names = {
+            identity(read_image(photo)): project.dataset.name_of(photo) for photo in project.dataset.photos
+        }
+        return {picture: (name in project.flagged, project.tags.get(name)) for picture, name in names.items()}
+
+    def _follow_folder(self) -> None:
+        """Open the project again if it was disturbed, and let it catch up."""
+        if self._followed != self.disturbed:
+            self._followed = self.disturbed
+            self._open(self._folder)
+        library = self.session.library
+        self.wait(lambda: library.scanner.jobs or library.loader.jobs or self.session.chore.running)
 
     def _note(self, photo: OpenPhoto) -> None:
         require_truth_shown(photo)
-        self._shown[photo.path] = contents(photo)
+        self._edited.add(picture := identity(photo.pyramid[0]))
+        self._shown[picture] = contents(photo)
 
     def _compare(self) -> None:
         photo = self.session.photo
@@ -296,14 +393,19 @@ class RandomUser(Driver):
         if photo.problem:
             raise AssertionError(photo.problem)
         require_truth_shown(photo)
-        if photo.path in self._shown:
+        picture = identity(photo.pyramid[0])
+        if picture in self._shown:
             self.compared += 1
-            require_same(photo.path.name, self._shown[photo.path], contents(photo))
+            require_same(photo.path.name, self._shown[picture], contents(photo))
+        elif picture in self._edited:
+            self._shown[picture] = contents(photo)
+        elif photo.touched or photo.work.evidence.truth().min() != UNLABELLED:
+            raise AssertionError(f"{photo.path.name} shows another photo's work.")
 
-    def _forget_if_renumbered(self) -> None:
+    def _forget_if_classes_changed(self) -> None:
         if self.session.project.source == self._other:
             return
-        keys, self._keys = self._keys, [each.key for each in self.session.classes]
+        keys, self._keys = self._keys, {(each.key, each.name) for each in self.session.classes}
         if keys != self._keys or self.session.class_editor.undone:
             self._shown.clear()
 
@@ -372,11 +474,12 @@ def main() -> int:
         user.close()
     stall, action = user.longest_stall
     print(
-        "| Steps | Failed runs | Photos compared on reopening | Longest stall | Time |\n|---|---|---|---|---|"
+        "| Steps | Changes to the folder | Failed runs | Photos compared on reopening | Masks compared on export "
+        "| Longest stall | Time |\n|---|---|---|---|---|---|---|"
     )
     print(
-        f"| {options.steps:,} | {failures} | {user.compared:,} | {1000 * stall:.0f} ms ({action}) "
-        f"| {time.monotonic() - started:.0f} s |"
+        f"| {options.steps:,} | {user.disturbed} | {failures} | {user.compared:,} | {user.exported:,} "
+        f"| {1000 * stall:.0f} ms ({action}) | {time.monotonic() - started:.0f} s |"
     )
     return int(failures > 0)
 

@@ -57,6 +57,7 @@ class Reopen(LabelEdit):
     """Let the model fill the gaps of a finished photo."""
 
     spreads = False
+    teaches = True
 
     def apply(self, work: Work) -> None:
         work.evidence.finished, work.absent, work.review = False, frozenset(), Review.IN_PROGRESS

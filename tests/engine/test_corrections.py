@@ -12,10 +12,11 @@ from scipy import ndimage
 from scenebrush import Box, Evidence, read_image, segment
 from scenebrush.arrays import blank_mask
 from scenebrush.crf.borders import enlarge_labels
-from scenebrush.evidence import FREE, HELD, OUTLINED
+from scenebrush.evidence import FREE, HELD, OUTLINED, Click
 from scenebrush.interaction.correction import JUST_TAKEN, Correction, Layers, write
 from scenebrush.interaction.flood import departures
 from scenebrush.interaction.site import Site
+from scenebrush.pretrained import sam
 from scenebrush.scaling import labelled_box, resize_image, resize_mask
 from scenebrush_labeler.locations import SAMPLES
 
@@ -224,3 +225,37 @@ def test_labels_never_contradict_accepted_pixels(scene, scene_model, modelled, s
         assert all(click.allows(labels[click.y, click.x]) for click in evidence.clicks)
         before[changed.slices] = labels[changed.slices]
         assert np.array_equal(before, labels)
+
+
+class Ball:
+    """In place of SAM: it proposes a disc of 50 pixels in the middle of a 400x400 photo."""
+
+    def __init__(self, image):
+        pass
+
+    def is_ready(self, wait):
+        return True
+
+    def propose(self, hints):
+        logits = 32 - np.hypot(*np.ogrid[-127.5:128, -127.5:128], dtype=np.float32)
+        return sam.Proposals(np.array([logits] * 4), np.full(4, 0.95, np.float32))
+
+
+@pytest.mark.parametrize("selector", [None, "sam"])
+@pytest.mark.parametrize("ground", [1, 255])
+@pytest.mark.parametrize("accepted", [False, True])
+def test_renaming_a_thing_leaves_no_slivers_of_its_old_class_and_spares_its_neighbour(
+    monkeypatch, selector, ground, accepted
+):
+    monkeypatch.setattr(sam, "Embedding", Ball)
+    y, x = np.mgrid[-200:200, -200:200] + 0.5
+    ball, neighbour = np.hypot(y, x) < 50, np.hypot(y, x - 150) < 30
+    image = np.uint8([(60, 140, 50), (200, 50, 40)])[(ball | neighbour).view(np.uint8)]
+    wavy = np.hypot(y, x) < 50 + 8 * np.sin(12 * np.arctan2(y, x))
+    labels = np.where(wavy | neighbour, 2, ground).astype(np.uint8)
+    evidence = Evidence(labels.copy(), blank_mask(labels.shape), finished=True) if accepted else None
+    segmentation = segment(image, classes=NAMES, labels=labels, evidence=evidence, selector=selector)
+    segmentation.click(200, 200, "moon")
+    assert np.array_equal(segmentation.labels == 2, neighbour)
+    assert np.mean(segmentation.labels[wavy & ball] == 3) > 0.98
+    assert not accepted or np.array_equal(segmentation.evidence.truth(), segmentation.labels)

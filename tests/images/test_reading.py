@@ -266,3 +266,28 @@ def test_real_profiles_are_applied(data, name):
     expected = ImageCms.profileToProfile(expected, profile, ImageCms.createProfile("sRGB"))
     assert image.shape[:2] == image_size(data / "files" / name)
     assert np.array_equal(image, expected)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "top", "hot"),
+    [(np.uint16, 4000, 65535), (np.int32, 4000, 10**6), (np.float32, 1, 1e4), (np.int16, 4000, -30000)],
+)
+@pytest.mark.parametrize(
+    "faults", [np.s_[50, 50], np.s_[7:9, 7:9], np.s_[::70, ::90]], ids=["one", "four", "scattered"]
+)
+def test_hot_pixels_do_not_set_the_brightness(tmp_path, dtype, top, hot, faults):
+    clean = np.tile(np.linspace(0, top, 300), (200, 1)).astype(dtype)
+    spoilt, others = clean.copy(), np.ones(clean.shape, bool)
+    spoilt[faults], others[faults] = hot, False
+    for name, samples in (("clean", clean), ("spoilt", spoilt)):
+        tifffile.imwrite(tmp_path / f"{name}.tif", samples)
+    expected, found = (read_image(tmp_path / f"{name}.tif") for name in ("clean", "spoilt"))
+    assert expected.max() > 240 and np.abs(found[others].astype(int) - expected[others]).max() <= 2
+    assert (found[faults] == 255 * (hot > 0)).all()
+
+
+def test_a_small_bright_object_is_no_hot_pixel(tmp_path):
+    samples = np.full((300, 400), 200, np.uint16)
+    samples[100:104, 100:104] = 2048
+    PIL.Image.fromarray(samples).save(tmp_path / "bead.png")
+    assert read_image(tmp_path / "bead.png")[101, 101, 0] == 128

@@ -7,8 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from scenebrush import Dataset, Project, Recipe, read_image
+from scenebrush.edits import ExportOptions, Target
 from scenebrush_labeler.dialogs.photo_export import FolderExportDialog, PhotoExportDialog
+from scenebrush_labeler.state import photo_exports
+from scenebrush_labeler.state.compositions import compose
 from scenebrush_labeler.state.previews import AREA, DETAIL, WHOLE
+from scenebrush_labeler.workers.composer import Composer
 
 SKY, GRASS, COW = (30, 15), (30, 65), (85, 30)
 
@@ -209,3 +213,26 @@ def test_a_slider_that_is_still_held_when_its_edit_has_gone_does_nothing(editor)
     editor.run("delete_edit")
     slider.setSliderPosition(10)
     assert not editor.session.editing.recipe.edits
+
+
+def test_applying_to_the_folder_hides_nothing_by_the_starters_guess(user, folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("SCENEBRUSH_NETWORKS", str(tmp_path / "no networks"))
+    (folder / "classes.txt").unlink()
+    user.start(folder)
+    user.run("live")
+    user.paint(user.session.classes.id_of("person"), (76, 26), (94, 44))
+    user.session.editing.add("pixelate", Target(classes=["person"]))
+    report, _ = photo_exports.edit_all(user.session, tmp_path / "out", ExportOptions())
+    assert [path.name for path in report.written] == ["a.png"]
+    assert ["starter model's guess" in problem for problem in report.problems] == [True, True]
+
+
+def test_a_collage_shows_the_photos_as_they_were_edited(editor):
+    for _ in range(3):
+        editor.session.editing.add("erase", Target(classes=["cow"]))
+        editor.session.editing.toggle()
+        editor.session.queue.move(1)
+        editor.wait()
+    job = (Composer.collage, editor.session.library.photos, (100, 300), 3, 0)
+    (image,) = compose(editor.session, "Collage", *job).images
+    assert not (image[..., 0] > image[..., 1:].max(axis=2)).any()

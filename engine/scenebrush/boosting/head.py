@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenebrush.arrays import Floats, Ints
-from scenebrush.boosting.losses import softmax
+from scenebrush.boosting.losses import resolved, softmax
 from scenebrush.parallel import kernel
 
 QUARTERS = 4
@@ -96,7 +96,8 @@ class HeadFit:
             gate = (both[:, classes:] > 0) * dropout(hidden)
             units, own = both[:, classes:] * gate, (each, self._quarters[picked])
             scores = both[:, :classes] + (units @ second[0]).reshape(BATCH, QUARTERS, classes)[own]
-            error = softmax(scores + self._offsets[picked]) - self._targets[picked]
+            probabilities = softmax(scores + self._offsets[picked])
+            error = probabilities - resolved(self._targets[picked], probabilities)
             error *= self._weights[picked, None] / BATCH
             spread = np.zeros((BATCH, QUARTERS * classes), np.float32)
             spread.reshape(BATCH, QUARTERS, classes)[own] = error

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenebrush.arrays import Floats, Ints
-from scenebrush.boosting.losses import softmax
+from scenebrush.boosting.losses import resolved, softmax
 from scenebrush.parallel import each, kernel
 from scenebrush.scaling import resize_scores
 from scenebrush.textons.descriptors import STRIDE
@@ -113,7 +113,8 @@ class VoteFit:
             # The near windows must also manage alone, for photos whose scene says little.
             kept[rng.random(BATCH) < _DROP_SCENE, :, len(_NEAR) :] = False
             _load(self._found, picked, self._mean, self._scale / (1 - _DROP), kept.reshape(BATCH, -1), batch)
-            error = softmax(batch @ weights.T + bias + self._offsets[picked]) - self._targets[picked]
+            probabilities = softmax(batch @ weights.T + bias + self._offsets[picked])
+            error = probabilities - resolved(self._targets[picked], probabilities)
             error *= self._weights[picked, None] / BATCH
             rate = _RATE / features * (1 - step / count) * min(1, (step + 1) / 20)
             _descend(weights.ravel(), velocity.ravel(), (error.T @ batch).ravel(), rate)

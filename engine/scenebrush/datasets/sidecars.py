@@ -64,7 +64,12 @@ class Sidecars:
         claims, stamps = {}, {}
         for path in self.all():
             stamps[path] = stamp(path)
-            claims[path] = Claim(self._namesakes(path), *self._kind.read(path))
+            fingerprint, name = self._kind.read(path)
+            # `a.jpg` may have been converted to `a.png`, which only a fingerprint can confirm.
+            namesakes = self._namesakes(path) or (
+                self._namesakes(path.with_suffix("")) if fingerprint else []
+            )
+            claims[path] = Claim(namesakes, fingerprint, name)
         # `a.jpg.png` goes before `a.png`.
         matches = match(dict(sorted(claims.items(), key=lambda each: -len(each[0].name))), self._photos)
         stamps |= {photo: stamp(photo) for photo in (*matches.files, *matches.changed)}

@@ -18,7 +18,7 @@ from scenebrush.edits.labelling import Labelled, Labeller, LazyModel, by_mask, b
 from scenebrush.edits.options import ExportOptions
 from scenebrush.edits.recipe import Recipe
 from scenebrush.edits.renderer import Renderer
-from scenebrush.edits.stored import with_stored_edits
+from scenebrush.edits.stored import EditedReader, with_stored_edits
 from scenebrush.errors import ScenebrushError
 from scenebrush.images import image_size, read_photo
 from scenebrush.progress import Progress, counted, silent
@@ -84,6 +84,7 @@ def edit_photos(
         hidden = recipe.hidden
         labeller = by_model(model, hidden) if model else by_own_labels(fallback, hidden, network, finder)
     remove_abandoned(output)
+    others = EditedReader()
     originals = {path.resolve() for _, files in found for path in files}
     report = EditReport([], {}, [], {})
     stems = distinct_stems([str(name) for name in photos.values()])
@@ -98,13 +99,13 @@ def edit_photos(
                 labelled = labeller(path, photo)
             labels, known, kinds, report.origins[path] = labelled
             _check_known(rest, known, path, kinds)
-            renderer = Renderer(photo, labels, known, kinds)
+            renderer = Renderer(photo, labels, known, kinds, others)
             if missing := renderer.missing(rest):
                 report.not_found[path] = [edit.title(known) for edit in missing]
                 if len(missing) == sum(edit.enabled for edit in recipe.edits):
                     continue
             if edited:
-                renderer = Renderer(edited.photo, edited.relabel(labels, known), known, kinds)
+                renderer = Renderer(edited.photo, edited.relabel(labels, known), known, kinds, others)
             suffix = export_suffix(renderer.photo, recipe, path, options.format)
             target = output / (stem if stem.endswith(suffix) else stem + suffix)
             if target.resolve() in originals:

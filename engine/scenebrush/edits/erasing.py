@@ -35,4 +35,11 @@ def erased(matte: Matte, target: Target, progress: Progress) -> Scene:
     if alpha is not None:
         alpha = alpha.copy()
         alpha[hole] = np.rint(filling[:, colours] * np.iinfo(alpha.dtype).max)
-    return Scene(replace(photo, pixels=pixels, alpha=alpha), scene.space, labels, scene.classes, scene.kinds)
+    return Scene(
+        replace(photo, pixels=pixels, alpha=alpha),
+        scene.space,
+        labels,
+        scene.classes,
+        scene.kinds,
+        scene.read_other,
+    )

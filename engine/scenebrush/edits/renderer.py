@@ -4,6 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import cv2
@@ -20,7 +21,7 @@ from scenebrush.edits.layers import Frame, Layer, in_strips
 from scenebrush.edits.light import Space, averaged
 from scenebrush.edits.mattes import Matte, matte_for, matte_key
 from scenebrush.edits.recipe import Edit, Recipe, Target
-from scenebrush.edits.scene import Scene
+from scenebrush.edits.scene import Scene, read_as_it_is
 from scenebrush.edits.selection import touch_up
 from scenebrush.edits.softening import soft_region
 from scenebrush.errors import ScenebrushError
@@ -51,15 +52,25 @@ class _Stage:
 class Renderer:
     """One photo with its labels. It keeps what it has worked out, so use it from one thread at a time."""
 
-    def __init__(self, photo: Photo, labels: Mask, classes: ClassList, kinds: Kinds | None = None) -> None:
-        self.photo, self._space = photo, Space.of(photo)
+    def __init__(
+        self,
+        photo: Photo,
+        labels: Mask,
+        classes: ClassList,
+        kinds: Kinds | None = None,
+        read_other: Callable[[Path], Photo] = read_as_it_is,
+    ) -> None:
+        """`read_other` gives a photo that an edit takes from: the same object until it changes."""
+        self.photo, self._space, self._read_other = photo, Space.of(photo), read_other
         self._kept: OrderedDict[tuple, Any] = OrderedDict()
         self._room = _SPARE_RESULTS
         self.set_labels(labels, classes, kinds)
 
     def set_labels(self, labels: Mask, classes: ClassList, kinds: Kinds | None = None) -> None:
         check_shape("The mask", labels.shape, self.photo.pixels.shape)
-        self._scene = Scene(self.photo, self._space, np.array(labels, np.uint8), classes, dict(kinds or {}))
+        self._scene = Scene(
+            self.photo, self._space, np.array(labels, np.uint8), classes, dict(kinds or {}), self._read_other
+        )
         self._stages: list[_Stage] = []
         self._kept = OrderedDict((key, value) for key, value in self._kept.items() if key[0] is self.photo)
 

@@ -1,8 +1,9 @@
 """A photo with its labels."""
 
-from collections.abc import Container
-from functools import cached_property
+from collections.abc import Callable, Container
+from functools import cached_property, lru_cache
 from math import ceil, sqrt
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,16 +15,36 @@ from scenebrush.edits.kinds import Kinds, kind_of
 from scenebrush.edits.light import Space, averaged
 from scenebrush.edits.recipe import Target
 from scenebrush.edits.selection import having, labelled_region
-from scenebrush.images import Photo
+from scenebrush.images import Photo, read_photo
 from scenebrush.projects import Kind
+from scenebrush.stamps import Stamp, stamp
 
 _OVERVIEW_PIXELS = 700_000
+
+
+def read_as_it_is(path: Path) -> Photo:
+    """The same object for as long as the file is the same."""
+    return _last_read(path, stamp(path))
+
+
+@lru_cache(1)
+def _last_read(path: Path, _: Stamp) -> Photo:
+    return read_photo(path)
 
 
 class Scene:
     """Borders are studied on an overview, which has a cell for each square of `step` pixels a side."""
 
-    def __init__(self, photo: Photo, space: Space, labels: Mask, classes: ClassList, kinds: Kinds) -> None:
+    def __init__(
+        self,
+        photo: Photo,
+        space: Space,
+        labels: Mask,
+        classes: ClassList,
+        kinds: Kinds,
+        read_other: Callable[[Path], Photo] = read_as_it_is,
+    ) -> None:
+        self.read_other = read_other
         self.photo, self.space, self.labels, self.classes, self.kinds = photo, space, labels, classes, kinds
         self.box = Box.whole(labels.shape)
         self.long_side = max(labels.shape)

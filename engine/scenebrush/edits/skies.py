@@ -12,9 +12,8 @@ from scenebrush.edits.colour import exposed
 from scenebrush.edits.fields import blurred
 from scenebrush.edits.layers import Change, Layer
 from scenebrush.edits.light import Space, mixed, roots
-from scenebrush.images import read_photo
+from scenebrush.images import Photo
 from scenebrush.scaling import resize_image, size_within
-from scenebrush.stamps import stamp
 
 _ROUGH = 0.06  # The range of lightness round a pixel of a thumbnail that clouds rarely reach
 _LEAST_SKY = 0.15
@@ -26,7 +25,7 @@ def replace_sky(
     layer: Layer, photo: str, amount: float, stops: float, zoom: float, shift: float, horizon: float
 ) -> Change:
     """The other photo's sky covers the old one, and ends where the old one does."""
-    levels, space, share = _sky_of(Path(photo), stamp(Path(photo)))
+    levels, space, share = _sky_of(layer.matte.scene.read_other(Path(photo)))
     share = float(np.interp(horizon, [-100, 0, 100], [0.05, share, 1]))
     width, bottom = layer.matte.scene.box.right, layer.matte.bulk.bottom
     down = share * len(levels[0]) / bottom
@@ -57,9 +56,8 @@ def _sampled(sky: Floats, xs: np.ndarray, ys: np.ndarray) -> Floats:
 
 
 @lru_cache(maxsize=1)
-def _sky_of(path: Path, version: object) -> tuple[list[Floats], Space, float]:
+def _sky_of(photo: Photo) -> tuple[list[Floats], Space, float]:
     """A photo's light, halved again and again; its colour space; and the sky's share of its height."""
-    photo = read_photo(path)
     space = Space.of(photo)
     levels = [space.decoded(photo.pixels, ceil(max(photo.pixels.shape) / _LONGEST_SIDE))]
     while min(levels[-1].shape[:2]) >= 64:

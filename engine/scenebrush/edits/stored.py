@@ -1,5 +1,6 @@
 """A photo with the edits that its project holds. Whatever is made from a photo starts from this."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,11 +10,13 @@ from scenebrush.arrays import Flags, Mask
 from scenebrush.datasets import ClassList
 from scenebrush.edits.recipe import Recipe
 from scenebrush.edits.renderer import Renderer
+from scenebrush.edits.scene import read_as_it_is
 from scenebrush.images import Photo
 from scenebrush.projects import with_present_classes
 from scenebrush.projects.finding import Place, ProjectFinder
 from scenebrush.projects.work_file import read_summary
 from scenebrush.scaling import size_of
+from scenebrush.stamps import Stamp, stamp
 
 
 class EditedPhoto(NamedTuple):
@@ -33,6 +36,24 @@ class EditedPhoto(NamedTuple):
         )
 
 
+class EditedReader:
+    """A `Renderer`'s `read_other`. The photos that are being edited, `within`, are read as they are."""
+
+    def __init__(self, *within: Path) -> None:
+        self._within, self._finder = tuple(path.resolve() for path in within), ProjectFinder()
+        self._edited = lru_cache(1)(self._read)
+
+    def __call__(self, path: Path) -> Photo:
+        found = path.resolve() not in self._within and place_of_edits(self._finder, path)
+        work = found and found[0].find_work(found[1])
+        return self._edited(path, stamp(path), stamp(work)) if work else read_as_it_is(path)
+
+    def _read(self, path: Path, *_: Stamp) -> Photo:
+        photo = read_as_it_is(path)
+        edited = with_stored_edits(ProjectFinder(), path, photo, self._within)
+        return edited.photo if edited else photo
+
+
 def place_of_edits(finder: ProjectFinder, path: Path) -> Place | None:
     """The project that has edits for the photo, if any has."""
     for project, place in finder.places(path):
@@ -41,8 +62,13 @@ def place_of_edits(finder: ProjectFinder, path: Path) -> Place | None:
     return None
 
 
-def with_stored_edits(finder: ProjectFinder, path: Path, photo: Photo) -> EditedPhoto | None:
-    """None if `photo`, which was read from `path`, has no edits. An unreadable recipe is an error."""
+def with_stored_edits(
+    finder: ProjectFinder, path: Path, photo: Photo, within: tuple[Path, ...] = ()
+) -> EditedPhoto | None:
+    """None if `photo`, which was read from `path`, has no edits. An unreadable recipe is an error.
+
+    `within` are the photos whose edits take from this one.
+    """
     found = place_of_edits(finder, path)
     if not found:
         return None
@@ -51,7 +77,7 @@ def with_stored_edits(finder: ProjectFinder, path: Path, photo: Photo) -> Edited
     recipe = with_present_classes(work.recipe or Recipe(), project)
     if not any(edit.is_active for edit in recipe.edits):
         return None
-    renderer = Renderer(photo, work.labels, project.classes, project.kinds)
+    renderer = Renderer(photo, work.labels, project.classes, project.kinds, EditedReader(*within, path))
     erased = np.zeros(work.shape, np.bool_)
     for index, edit in enumerate(recipe.edits):
         if edit.enabled and edit.effect == "erase":

@@ -59,9 +59,9 @@ def shareable_exif(original: bytes | None, private: bool = False, colour_space: 
     exif = PIL.Image.Exif()
     exif.load(original or b"")
     kept = capture_tags(exif, location=private, owner=private)
-    if colour_space and IFD.Exif in kept and IFD.Interop in exif.get_ifd(IFD.Exif):
-        index = exif.get_ifd(IFD.Interop).get(Interop.InteropIndex)
-        kept[IFD.Exif] |= {IFD.Interop: {Interop.InteropIndex: index}} if index else {}
+    has_interop = colour_space and IFD.Interop in exif.get_ifd(IFD.Exif)
+    if has_interop and (index := exif.get_ifd(IFD.Interop).get(Interop.InteropIndex)):
+        kept[IFD.Exif] = kept.get(IFD.Exif, {}) | {IFD.Interop: {Interop.InteropIndex: index}}
     return exif_bytes(kept) if kept else None
 
 

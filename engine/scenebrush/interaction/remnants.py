@@ -15,7 +15,7 @@ from scenebrush.scaling import resize_mask, resize_strokes, size_within
 
 _PIXELS = 60_000
 _MARGIN = 0.4  # as a share of the region's longer side; what reaches further is a thing of its own
-MOST_LEFT, LARGEST_SPILL = 0.5, 1.0  # as shares of the region's area
+MOST_LEFT, LARGEST_SPILL = 3.0, 1.0  # as shares of the region's area
 THICKEST_SLIVER = 0.3  # as a share of the region's thickness
 
 
@@ -34,7 +34,7 @@ def clear_remnants(correction: Correction, replaced: int, taken: Box, layers: La
     spared = np.bincount(parts[_spared(correction, layers, box, size) & left], minlength=count) > 0
     shares = stats[:, cv2.CC_STAT_AREA] / max(np.count_nonzero(region), 1)
     tightens = replaced == correction.label
-    # Only a thing that was wrong as a whole has remnants. A gap between an arm and a body is none.
+    # A thing that was cut out of a far larger area has none: the gap between an arm and a body is still sky.
     if not tightens and shares[touching].sum() > MOST_LEFT:
         return taken
     if tightens:

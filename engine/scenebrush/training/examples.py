@@ -15,6 +15,11 @@ from scenebrush.training.views import View
 
 _REGION_POWER = 0.25
 _ANCHOR_SHARE = 0.3
+UNCHECKED_ODDS = {"textons": 0.75, "pretrained": 0.95}
+"""Against "none of these", the weight of a class that it does not rule out. At 1, nothing would teach it.
+
+They were chosen with `benchmarks/own_classes.py --tune`.
+"""
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Examples:
     xs: Ints
     weights: Floats
     targets: Floats
-    """Class probabilities."""
+    """Class probabilities, or the weights of several allowed classes: see `losses.resolved`."""
     offsets: Floats
     """The prior's scores, or zeros."""
     held_out: Flags
@@ -57,6 +62,9 @@ def choose_examples(
             importance[grid == UNLABELLED] = _ANCHOR_SHARE * count / len(views) / grid.size
         ys, xs = np.nonzero(own_rng.random(grid.shape) < importance)
         targets = (grid[ys, xs, None] == np.arange(classes)).astype(np.float32)
+        if view.unchecked:
+            odds = UNCHECKED_ODDS["textons" if view.patches is None else "pretrained"]
+            targets[np.ix_(grid[ys, xs] == classes - 1, view.unchecked)] = odds
         offsets = np.zeros_like(targets)
         if view.prior is not None:
             offsets = resize_scores(view.prior, size_of(grid))[ys, xs]

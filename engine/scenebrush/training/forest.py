@@ -51,15 +51,13 @@ class Forest:
     """Of each class, in all the data."""
     locations: Floats
     preset: Preset
-    unchecked: Ints | int = 0
-    """Of each class, as `unchecked_areas` gives them."""
 
     def fit_member(
         self, views: Sequence[View], rng: np.random.Generator, progress: Progress, rounds: int = 0
     ) -> Member:
         """`rounds` are the first member's, for those that follow it."""
         preset, frequencies = self.preset, frequencies_of(self.areas)
-        class_weights = self._class_weights(frequencies)
+        class_weights = frequencies**-preset.rarity
         rounds = rounds or preset.rounds_for(len(views))
         vote = judged_vote = head = None
         with single_blas():
@@ -118,16 +116,6 @@ class Forest:
             prior=prior,
             head=Head.mean(heads, *others) if heads else None,
             has_none=self.classes[-1] == NONE_OF_THESE,
-        )
-
-    def _class_weights(self, frequencies: Floats) -> Floats:
-        """A class may hide in "none of these" that was labelled before it was added, or in another dataset.
-
-        So its examples together weigh no less than that area, and win where the two look alike.
-        """
-        weights = frequencies**-self.preset.rarity
-        return np.maximum(
-            weights, weights[-1] * self.unchecked / self.areas.sum() / frequencies, dtype=np.float32
         )
 
     def _experts(self, vote: Vote | None, trees: Trees) -> Callable[[View], list[Floats]]:

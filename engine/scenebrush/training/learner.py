@@ -21,7 +21,7 @@ from scenebrush.textons.scales import SCALES, at_scale
 from scenebrush.training.dictionaries import fit_dictionaries
 from scenebrush.training.forest import Forest
 from scenebrush.training.presets import LIVE
-from scenebrush.training.sources import Source, class_areas, gather, nothing_painted, unchecked_areas
+from scenebrush.training.sources import Source, class_areas, gather, nothing_painted
 from scenebrush.training.survey import survey
 from scenebrush.training.views import Variation, View
 
@@ -78,11 +78,7 @@ class Learner:
         read = each(lambda source: self._read(source, stamps[source.photo]), sources)
         self._kept = {source.photo: kept for source, (kept, _) in zip(sources, read, strict=True)}
         masks = [mask for _, mask in read]
-        areas = np.array([class_areas(mask, len(classes)) for mask in masks]).reshape(
-            len(masks), len(classes)
-        )
-        unchecked = unchecked_areas(sources, areas, classes) if areas.any() else 0
-        areas = areas[areas.any(axis=1)]
+        areas = np.array([own for mask in masks if (own := class_areas(mask, len(classes))).any()])
         if not len(areas):
             raise nothing_painted([dataset])
         if self._preset.features == "pretrained":
@@ -90,11 +86,15 @@ class Learner:
         if outgrown:
             self._learn_textons(progress)
         viewed = counted(imap(self._views, self._kept.values()), "Finding textons", len(masks), progress)
-        views = [replace(view, mask=mask) for own, mask in zip(viewed, masks, strict=True) for view in own]
+        views = [
+            replace(view, mask=mask, unchecked=source.unchecked(classes))
+            for own, mask, source in zip(viewed, masks, sources, strict=True)
+            for view in own
+        ]
         locations = np.sum([location_counts(mask, len(classes)) for mask in masks], axis=0)
         preset = self._preset.for_data(len(areas), areas.sum() / self._pixels, self._pixels)
         preset = replace(preset, textons=len(self._dictionaries[0]))
-        forest = Forest(classes, areas.sum(axis=0), locations, preset, unchecked)
+        forest = Forest(classes, areas.sum(axis=0), locations, preset)
         member = forest.fit_member(views, np.random.default_rng(0), progress)
         return replace(forest.model([member], self._pixels, self._dictionaries, self._prior), live=True)
 

@@ -39,6 +39,8 @@ def train_member(plan: Plan, share: Share, progress: Progress = silent) -> tuple
     dictionaries = plan.dictionaries or fit_dictionaries(images, preset, rng, progress)
     held = hold_out(images, plan.survey.areas[part]) & (preset.tuned and not plan.rounds)
     views = _views(plan, images, masks, held, dictionaries, rng, progress)
+    for index, view in enumerate(views):
+        view.unchecked = sources[index * len(sources) // len(views)].unchecked(plan.forest.classes)
     return plan.forest.fit_member(views, rng, progress, plan.rounds), dictionaries
 
 

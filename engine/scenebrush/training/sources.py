@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scenebrush.arrays import UNLABELLED, Image, Ints, Mask
+from scenebrush.arrays import UNLABELLED, Image, Mask
 from scenebrush.datasets import ClassList, Dataset
 from scenebrush.datasets.classes import NONE_OF_THESE
 from scenebrush.datasets.mask_record import read_header
@@ -36,11 +36,16 @@ class Source:
         )
         return self.ids[resize_strokes(mask, working_size(pixels, mask.shape))]
 
-    def absent(self) -> Ints:
-        """The classes that its "none of these" rules out."""
+    def unchecked(self, classes: ClassList) -> tuple[int, ...]:
+        """Of all the datasets' `classes`, those that its "none of these" does not rule out.
+
+        They were added after it was labelled, or belong to another dataset or import.
+        """
         header = read_header(self.mask_file)
-        table = renumbering(header.classes or ClassList(), self.dataset.classes)
-        return np.setdiff1d(self.ids[table[list(header.record.absent)]], [UNLABELLED])
+        if not (header.classes and header.record.absent and classes[-1] == NONE_OF_THESE):
+            return ()
+        absent = self.ids[renumbering(header.classes, self.dataset.classes)[list(header.record.absent)]]
+        return tuple(sorted(set(range(len(classes) - 1)).difference(absent.tolist())))
 
 
 def gather(datasets: Sequence[Dataset], prior: Model | None = None) -> tuple[ClassList, list[Source]]:
@@ -67,18 +72,6 @@ def gather(datasets: Sequence[Dataset], prior: Model | None = None) -> tuple[Cla
         ids = classes.ids_of(dataset.classes.with_none())
         sources += [Source(dataset, photo, ids, path) for photo, path in own.items()]
     return classes, sources
-
-
-def unchecked_areas(sources: Sequence[Source], areas: Ints, classes: ClassList) -> Ints:
-    """For each class, the area of "none of these" that was labelled without that class in mind.
-
-    `areas` is (sources, classes).
-    """
-    unchecked = np.zeros(len(classes), np.int64)
-    for source, own in zip(sources, areas, strict=True) if classes[-1] == NONE_OF_THESE else ():
-        if own[-1]:
-            unchecked[np.setdiff1d(np.arange(len(classes) - 1), source.absent())] += own[-1]
-    return unchecked
 
 
 def class_areas(mask: Mask, classes: int) -> np.ndarray:

@@ -17,7 +17,7 @@ from scenebrush.training.forest import Forest, Member
 from scenebrush.training.holdout import forest_parts
 from scenebrush.training.members import Dictionaries, Plan, Share, train_member
 from scenebrush.training.presets import PRESETS, Preset
-from scenebrush.training.sources import as_dataset, gather, nothing_painted, unchecked_areas
+from scenebrush.training.sources import as_dataset, gather, nothing_painted
 from scenebrush.training.survey import survey
 
 
@@ -67,8 +67,7 @@ def train(
         stage = f"Training {'the other members' if done else 'the first member'} on the cluster"
         return list(counted(trained, stage, len(shares), progress))
 
-    unchecked = unchecked_areas(found.sources, found.areas, classes)
-    plan = Plan(Forest(classes, found.areas.sum(axis=0), found.locations, preset, unchecked), found)
+    plan = Plan(Forest(classes, found.areas.sum(axis=0), found.locations, preset), found)
     [(leader, dictionaries)] = train_all(plan, [first], 0)
     followers = train_all(replace(plan, dictionaries=dictionaries, rounds=len(leader.trees)), rest, 1)
     return plan.forest.model([leader, *(member for member, _ in followers)], found.pixels, dictionaries)

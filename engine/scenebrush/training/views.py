@@ -49,6 +49,8 @@ class View:
     """The scores that what is being trained adds to: an earlier model's, the head's, or both."""
     kept_planes: Planes | None = None
     patches: Patches | None = None
+    unchecked: tuple[int, ...] = ()
+    """The classes that may hide in its "none of these", which is the last class."""
 
     def planes(self, layout: Layout, textons: int) -> Planes:
         planes = self.kept_planes

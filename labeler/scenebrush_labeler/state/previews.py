@@ -37,7 +37,9 @@ class Picture(NamedTuple):
 def subject_of(photo: OpenPhoto) -> Subject:
     """Slow, so for a thread. If the labels change meanwhile, the caller hears of that and asks again."""
     project = photo.project
-    return Subject(photo.path, photo.shared, pack(photo.work.labels), project.classes, project.kinds)
+    return Subject(
+        photo.path, photo.fingerprint, photo.shared, pack(photo.work.labels), project.classes, project.kinds
+    )
 
 
 def scaled(box: Box, scale: float) -> View:

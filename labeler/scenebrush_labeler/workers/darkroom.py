@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 import scenebrush
 from scenebrush.arrays import Box, Mask
 from scenebrush.datasets import ClassList
+from scenebrush.errors import ScenebrushError
+from scenebrush.images.fingerprint import Fingerprint
 from scenebrush.progress import Progress
 from scenebrush.projects import Kind
 from scenebrush_labeler.workers.labelling import ProjectFiles
@@ -33,6 +35,7 @@ class Subject:
     """All that a job starts from, so that a restarted worker needs nothing else."""
 
     path: Path
+    fingerprint: Fingerprint
     loaded: SharedPhoto
     """Differs each time that the window reads the file."""
     packed_labels: bytes
@@ -116,6 +119,8 @@ class Darkroom:
         return report, copies
 
     def _enter(self, subject: Subject) -> Renderer:
+        from scenebrush.edits.stored import EditedReader
+
         held, self._subject = self._subject, None
         if held != subject:
             labels = unpack(subject.packed_labels, subject.loaded.shape)
@@ -123,7 +128,12 @@ class Darkroom:
                 self._renderer.set_labels(labels, subject.classes, subject.kinds)
             else:
                 photo = scenebrush.read_photo(subject.path)
-                self._renderer = scenebrush.edits.Renderer(photo, labels, subject.classes, subject.kinds)
+                if not subject.fingerprint.is_file(subject.path):
+                    raise ScenebrushError(f"Another program has changed {subject.path.name}.")
+                others = EditedReader(subject.path)
+                self._renderer = scenebrush.edits.Renderer(
+                    photo, labels, subject.classes, subject.kinds, others
+                )
         self._subject = subject
         return self._renderer
 
