@@ -108,7 +108,7 @@ class RandomUser(Driver):
     def __init__(self, folder: Path, errors: Path) -> None:
         self.longest_stall, self.compared, self.exported, self.disturbed = (0.0, ""), 0, 0, 0
         self.recent: deque[str] = deque(["start"], maxlen=30)
-        self._errors, self._other = errors, folder
+        self._errors, self._other, self._folder = errors, folder, folder
         self._shown: dict[int, dict[str, object]] = {}
         self._edited: set[int] = set()
         """With `_shown`, by `identity`."""
@@ -264,13 +264,7 @@ class RandomUser(Driver):
     def catch_up(self) -> None:
         """Let the corrections and previews finish, though not the training."""
         session = self.session
-
-        def busy() -> bool:
-            return session.library.loading or session.corrector.busy or session.previews.busy
-
-        self.wait(busy)
-        while busy():  # the last events of a wait may bring a new model
-            self.wait(busy)
+        self._settle(lambda: session.library.loading or session.corrector.busy or session.previews.busy)
         if photo := session.photo:
             if photo.history.pending:
                 raise AssertionError("A correction was left waiting.")
@@ -379,7 +373,13 @@ class RandomUser(Driver):
             self._followed = self.disturbed
             self._open(self._folder)
         library = self.session.library
-        self.wait(lambda: library.scanner.jobs or library.loader.jobs or self.session.chore.running)
+        self._settle(lambda: library.scanner.jobs or library.loader.jobs or self.session.chore.running)
+
+    def _settle(self, busy: Callable[[], object]) -> None:
+        """The last events of a wait may bring new work."""
+        self.wait(busy)
+        while busy():
+            self.wait(busy)
 
     def _note(self, photo: OpenPhoto) -> None:
         require_truth_shown(photo)
@@ -388,7 +388,7 @@ class RandomUser(Driver):
 
     def _compare(self) -> None:
         photo = self.session.photo
-        if photo is None:
+        if photo is None or photo.project.source != self._folder:
             return
         if photo.problem:
             raise AssertionError(photo.problem)
@@ -474,7 +474,7 @@ def main() -> int:
         user.close()
     stall, action = user.longest_stall
     print(
-        "| Steps | Changes to the folder | Failed runs | Photos compared on reopening | Masks compared on export "
+        "| Steps | Folder changes | Failed runs | Photos compared on reopening | Masks compared on export "
         "| Longest stall | Time |\n|---|---|---|---|---|---|---|"
     )
     print(

@@ -124,7 +124,8 @@ def test_an_outline_neither_grows_nor_shrinks_when_the_model_learns_its_class(us
     user.paint(water, (8, 8), (8, ys.max()))  # It teaches that the grass round the dog has its class.
     user.wait()
     learned = Model.load(user.session.learning.model.path).label(read_image(folder / "dog.jpg")) == water
-    assert outline.sum() > 5000 and learned[beside].any() and not learned[outline].all()
+    assert outline.sum() > 5000 and not learned[outline].all()
+    assert sam or learned[beside].any()  # Pretrained features do not mistake the grass beside it.
     assert (user.labels[outline] == water).all() and not (user.labels[beside] == water).any()
 
 

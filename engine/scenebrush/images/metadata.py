@@ -73,6 +73,8 @@ def exif_bytes(exif: PIL.Image.Exif) -> bytes:
             return {tag: restored(part) for tag, part in value.items()}
         return value.encode("latin-1", "replace") if isinstance(value, str) and not value.isascii() else value
 
+    if isinstance(exif.get(IFD.Exif), int) and IFD.Interop in exif.get_ifd(IFD.Exif):
+        exif.get_ifd(IFD.Exif)[IFD.Interop] = exif.get_ifd(IFD.Interop)
     for tag, value in list(exif.items()):
         is_pointer = tag in (IFD.Exif, IFD.GPSInfo) and not isinstance(value, dict)
         exif[tag] = restored(exif.get_ifd(tag) if is_pointer else value)
