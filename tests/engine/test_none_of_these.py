@@ -10,8 +10,10 @@ import scenebrush
 from scenebrush import Dataset, Learner, Model, evaluate, segment, train
 from scenebrush.boosting.losses import resolved
 from scenebrush.datasets import Truth
+from scenebrush.models.starter import is_texton_starter
 from scenebrush.training.presets import PAPER
 from scenebrush.video import label_frames
+from scenebrush_labeler.locations import PRETRAINED_STARTER, STARTER_MODEL
 
 
 def balls(mask):
@@ -81,3 +83,10 @@ def test_partial_targets_are_shared_by_probability_and_others_stay():
     targets = np.float32([[0, 0.5, 1], [0.2, 0.3, 0.5], [0, 1, 0]])
     found = resolved(targets, np.float32([[0.5, 0.4, 0.1]] * 3))
     assert np.allclose(found, [[0, 2 / 3, 1 / 3], [0.2, 0.3, 0.5], [0, 1, 0]])
+
+
+def test_the_texton_starter_is_recognised_and_no_other_model():
+    """After training the starter again, add its checksum."""
+    assert is_texton_starter(Model.load(STARTER_MODEL)) and not is_texton_starter(
+        Model.load(PRETRAINED_STARTER)
+    )

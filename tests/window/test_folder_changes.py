@@ -1,12 +1,14 @@
 """The window on a folder that the user changes, between two runs or while it is open."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import PIL.Image
 import pytest
 
 from scenebrush import Dataset, Project
+from scenebrush.projects.catching_up import unbound
 from scenebrush_labeler.state import library
 
 
@@ -125,3 +127,24 @@ def test_a_stroke_is_saved_when_the_drive_returns(
     away.rename(folder)
     assert (paused.truth[10, 30], paused.truth[65, 50]) == (0, 1 if painted_before else 255)
     assert Project.open(folder).has_work(folder / "a.png")
+
+
+def test_the_work_of_release_0_3_0_follows_its_photos_once_the_window_has_opened_it(user, tmp_path):
+    stored = Path(__file__).parents[1] / "stored/release-0.3.0"
+    folder, expected = shutil.copytree(stored / "project", tmp_path / "old"), np.load(stored / "expected.npz")
+    dates = {path: path.stat().st_mtime_ns for path in folder.glob("masks/*")}
+    user.start(folder)
+    user.until(lambda: not unbound(Project.open(folder)))
+    assert np.array_equal(user.labels, expected["a shown"]) and not user.notice
+    user.quit()
+    assert dates == {path: path.stat().st_mtime_ns for path in folder.glob("masks/*")}
+    assert not (folder / ".scenebrush/replaced").exists()
+    for first, second in ("ab", "cd", "ef"):
+        swap(folder / f"{first}.png", folder / f"{second}.png")
+    user.start(folder)
+    for name, was in zip("abcd", "badc", strict=True):
+        go_to(user, f"{name}.png")
+        assert np.array_equal(user.truth, expected[f"{was} truth"])
+    go_to(user, "f.png")
+    assert user.session.photo.work.recipe.edits[0].effect == "tint"
+    assert user.session.project.flagged == {"a.png"} and user.session.project.tags == {"f.png": "park"}

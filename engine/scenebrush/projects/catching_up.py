@@ -3,6 +3,7 @@
 Scenebrush reads the files rightly without this. Other programs go by names and ids alone, and need it.
 """
 
+import os
 import shutil
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from scenebrush.projects.homes import away_home, is_of, photo_homes
 from scenebrush.projects.merging import merge, translate
 from scenebrush.projects.project import Project
 from scenebrush.projects.recipes import with_present_classes
+from scenebrush.projects.work_file import read_summary
 from scenebrush.stamps import stamp
 
 
@@ -39,13 +41,32 @@ def catch_up(project: Project) -> None:
         files.tidy()
     for photo, home in edited_alone(project).items():
         _take_in(project, photo, home)
-    for photo in project.work_files.survey().resaved:
-        project.save(photo, project.load(photo, image_size(photo)))
-    for photo in project.dataset.mask_files.survey().resaved:
-        path = project.dataset.mask_path(photo)
-        project.dataset.write_to(path, photo, fingerprint_of(photo), project.dataset.truth_in(path))
+    for photo in {*project.work_files.survey().resaved, *project.dataset.mask_files.survey().resaved}:
+        bind(project, photo)
     if _has_old_ids(project):
         rewrite_all(project)
+
+
+def unbound(project: Project) -> list[Path]:
+    """The photos whose work, or whose mask if we wrote it, records no fingerprint."""
+    masks, work = (files.survey().files for files in (project.dataset.mask_files, project.work_files))
+    headers = {photo: read_header(path) for photo, path in masks.items()}
+    photos = {photo for photo, each in headers.items() if each.owner and not each.record.photo}
+    return sorted(photos.union(photo for photo, path in work.items() if not read_summary(path).photo))
+
+
+def bind(project: Project, photo: Path) -> None:
+    """Write the photo's files again, with its present fingerprint. The mask keeps its date."""
+    dataset, fingerprint = project.dataset, fingerprint_of(photo)
+    path = dataset.mask_files.find(photo)
+    dated = path and stamp(path)
+    if project.work_files.find(photo):
+        project.save(photo, project.load(photo, image_size(photo)))
+    if path and dated and stamp(path):
+        if read_header(path).owner and read_header(path).record.photo != fingerprint:
+            dataset.write_to(path, photo, fingerprint, dataset.truth_in(path, image_size(photo)))
+        os.utime(path, ns=(dated[0], dated[0]))
+        project.changed_elsewhere(photo, image_size(photo))  # so that it is not taken for another's change
 
 
 def edited_alone(project: Project) -> dict[Path, Path]:

@@ -320,13 +320,13 @@ class Project:
         self._truths[photo, fingerprint.digest] = summary
 
     def _read_truth(self, photo: Path, shape: tuple[int, int]) -> tuple[Truth, bool]:
-        """Also whether the mask says what its gaps mean."""
+        """Also whether the mask was written for this photo, and so knows what its gaps mean."""
         found = self.dataset.find_mask(photo)
         path = found or self.dataset.mask_path(photo)
         seen = stamp(path)
         truth = self.dataset.truth_in(path, shape) if found else Truth(blank_mask(shape), finished=False)
         self._stamps[path], self._truths[photo, file_fingerprint(photo).digest] = seen, _summary(truth)
-        return truth, found is not None and read_header(path).classes is not None
+        return truth, found is not None and read_header(path).record.photo is not None
 
     def _new_settings(self, classes: ClassList, kinds: dict[str, Kind]) -> Settings:
         self._fingerprints = fingerprints_of({*self.flagged, *self.tags}, self._fingerprints, self.dataset)

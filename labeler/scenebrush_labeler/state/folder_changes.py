@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject
 
 from scenebrush.projects import Project, Work
-from scenebrush.projects.catching_up import catch_up, edited_alone, is_behind
+from scenebrush.projects.catching_up import bind, catch_up, edited_alone, is_behind, unbound
 from scenebrush.projects.outdated import load_outdated
 from scenebrush_labeler.label_edits import Restore
+from scenebrush_labeler.state.background import ignore
 from scenebrush_labeler.state.photo import OpenPhoto
 from scenebrush_labeler.state.session import Session
 
@@ -46,12 +48,20 @@ class FolderChanges(QObject):
                 session.label = label
                 session.take_out(keep_history=False)
         session.library.trusts_names = False
+        if project.has_store:
+            session.library.scanner.run(partial(unbound, project), partial(self._bind_next, project), ignore)
         if changed and not (session.photo and session.photo.is_outdated):
             more = f" and {len(changed) - NAMES_SHOWN:,} more" * (len(changed) > NAMES_SHOWN)
             self._tell(
                 f"Turned or replaced after being labelled: {', '.join(changed[:NAMES_SHOWN])}{more}. "
                 "Those labels are set aside until you look at them."
             )
+
+    def _bind_next(self, project: Project, photos: list[Path], *_: object) -> None:
+        """One at a time, so that saves come in between. A damaged file is named when its photo is shown."""
+        if photos and project is self._session.project:
+            go_on = partial(self._bind_next, project, photos)
+            self._session.autosave.disk.run(partial(bind, project, photos.pop()), go_on, go_on)
 
     def _gave_up(self, error: Exception) -> None:
         self._session.library.trusts_names = False
