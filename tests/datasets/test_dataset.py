@@ -125,3 +125,18 @@ def test_each_folder_is_listed_a_fixed_number_of_times(root, monkeypatch):
     dataset = Dataset.open(root)
     assert sum(dataset.mask_path(photo).exists() for photo in dataset.photos) == len(dataset.labelled()) == 10
     assert len(listed) == 3
+
+
+def test_a_brought_mask_that_fits_two_different_photos_is_refused_until_it_is_renamed(root):
+    add(root, "a.jpg", "masks/a.png")
+    PIL.Image.new("RGB", (3, 2), "black").save(root / "a.jpg")
+    PIL.Image.new("RGB", (3, 2), "black").save(root / "a.tif")
+    (same,) = Dataset.open(root).labelled()
+    assert Dataset.open(root).read_mask(same) is not None
+    PIL.Image.new("RGB", (3, 2), "white").save(root / "a.tif")
+    dataset = Dataset.open(root)
+    with pytest.raises(ScenebrushError, match=r"could be the mask of a\.jpg or a\.tif"):
+        dataset.read_mask(*dataset.labelled())
+    (root / "masks/a.png").rename(root / "masks/a.tif.png")
+    dataset = Dataset.open(root)
+    assert dataset.labelled() == [root / "a.tif"] and dataset.read_mask(root / "a.tif") is not None

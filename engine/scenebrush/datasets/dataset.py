@@ -113,6 +113,8 @@ class Dataset:
 
     def truth_in(self, path: Path, shape: tuple[int, int] | None = None) -> Truth:
         """What one of the dataset's mask files holds."""
+        if read_header(path).owner is None and path.is_relative_to(self.masks_folder):
+            self._refuse_disputed(path)
         for strays in self.older_ids.strays:
             if content_digest(path) in strays.digests:
                 mask = read_truth(path, ClassList(strays.classes), shape, lambda: self._coding).mask
@@ -162,6 +164,18 @@ class Dataset:
     @cached_property
     def _coding(self) -> Coding | None:
         return shared_coding(self._named_masks(), self.older_ids.classes or self.classes)
+
+    def _refuse_disputed(self, mask: Path) -> None:
+        """Another program's `a.png` says nothing of whether it is for `a.jpg` or for a different `a.tif`."""
+        photos = self.layout.named(stem_of(relative_name(mask, self.masks_folder)))
+        if len(photos) > 1:
+            free = [photo for photo in photos if self.find_mask(photo) in (None, mask)]
+            rivals = sorted(photo for photo in free if fingerprint_of(photo).shape == image_size(mask))
+            if not all(fingerprint_of(photo).resembles(fingerprint_of(rivals[0])) for photo in rivals):
+                raise ScenebrushError(
+                    f"{mask} could be the mask of {' or '.join(photo.name for photo in rivals)}. "
+                    f"Name it after the right one, such as {rivals[0].name}.png."
+                )
 
     def _named_masks(self) -> Iterator[Path]:
         files = files_in(self.masks_folder, ".png")
