@@ -23,6 +23,7 @@ from scenebrush import (
     Recipe,
     ScenebrushError,
     Target,
+    edit_photos,
     export_labels,
     import_labels,
     train,
@@ -33,6 +34,7 @@ from scenebrush.formats import FORMATS
 from scenebrush.projects import IGNORED, Kind, Review, change_classes, lasting_changes, revert
 from scenebrush.projects.catching_up import catch_up, is_behind
 from scenebrush.projects.class_changes import edited, without
+from scenebrush.projects.set_aside import load_set_aside
 
 SHAPE, NAMES = (96, 128), ["sky", "grass", "ball"]
 
@@ -452,3 +454,105 @@ def test_a_file_that_is_being_written_is_not_taken_for_abandoned(tmp_path):
         remove_abandoned(tmp_path)
         file.write(b"whole")
     assert (tmp_path / "a").read_bytes() == b"whole"
+
+
+def test_what_others_gave_a_folder_while_it_was_read_only_stays(folder, truths, monkeypatch):
+    def label_as_new_class(project, name, photo):
+        project.lock()
+        change_classes(project, project.classes.added(name))
+        project.flagged |= {photo}
+        accept(project, folder / photo, np.full(SHAPE, 3, np.uint8))
+
+    owner = Project.open(folder)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "access", lambda *_: False)
+        label_as_new_class(Project.open(folder), "dog", "3.jpg")
+    label_as_new_class(owner, "car", "4.jpg")
+    assert Project.open(folder).flagged == {"1.jpg", "3.jpg", "4.jpg"}
+    found = seen(folder)
+    assert (found["3.jpg"][0][0], found["4.jpg"][0][0], found["1.jpg"]) == ("dog", "car", truths[1])
+
+
+def test_work_on_a_read_only_card_does_not_move_to_the_next_card(
+    folder, scene, truths, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "access", lambda *_: False)
+        accept(Project.open(folder), folder / "4.jpg", scene(4)[1])
+    first = folder.rename(tmp_path / "first card")
+    folder.mkdir()
+    PIL.Image.fromarray(scene(9)[0]).save(folder / "4.jpg")
+    other = Project.open(folder)
+    assert other.home == folder and not other.classes and not other.dataset.labelled()
+    shutil.rmtree(folder)
+    assert named(Project.open(first.rename(folder)).dataset)["4.jpg"] == truths[4]
+
+
+def test_a_brought_mask_stays_with_the_photo_in_images_when_a_namesake_lies_beside_it(tmp_path, scene):
+    for name, pixels in (("1.jpg", scene(1)[0]), ("images/1.jpg", scene(2)[0]), ("masks/1.png", scene(2)[1])):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        PIL.Image.fromarray(pixels).save(tmp_path / name)
+    (tmp_path / "classes.txt").write_text("\n".join(NAMES))
+    assert Dataset.open(tmp_path).labelled() == [tmp_path / "images/1.jpg"]
+
+
+def test_a_photo_that_is_retagged_and_renamed_keeps_its_work(folder, truths):
+    data = (folder / "2.jpg").read_bytes()
+    (folder / "2.jpg").unlink()
+    (folder / "beach.jpg").write_bytes(data[:2] + b"\xff\xfe\x00\x05abc" + data[2:])
+    assert seen(folder) == {"1.jpg": truths[1], "beach.jpg": truths[2], "3.jpg": truths[3]}
+    assert Project.open(folder).tags == {"beach.jpg": "coast"}
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".jpg"])
+def test_a_frame_that_differs_in_one_spot_inherits_no_mask(tmp_path, suffix):
+    for number in range(1, 4):
+        frame = np.full((1024, 1024), 8 * (number == 3), np.uint8)
+        frame[9:13, 200 * number : 200 * number + 4] = 200
+        PIL.Image.fromarray(frame).save(photo := tmp_path / f"{number}{suffix}")
+        os.utime(photo, (1e9, 1e9))
+    (tmp_path / "classes.txt").write_text("spot")
+    Dataset.open(tmp_path).write_mask(tmp_path / f"1{suffix}", np.zeros((1024, 1024), np.uint8))
+    for number in (2, 3):
+        (tmp_path / f"{number}{suffix}").replace(tmp_path / f"{number - 1}{suffix}")
+    assert not Dataset.open(tmp_path).labelled()
+
+
+def test_a_mask_that_was_copied_to_another_photo_survives_a_change_of_classes(folder, truths):
+    shutil.copy(folder / "masks/1.png", folder / "masks/4.png")
+    (project := Project.open(folder)).lock()
+    change_classes(project, edited(project.classes, 0, colour=(1, 2, 3)))
+    project.unlock()
+    assert seen(folder)["4.jpg"] == truths[1]
+
+
+def test_a_line_is_renamed_in_place_while_the_others_are_sorted(folder, truths):
+    (folder / "classes.txt").write_text("ball\nlawn\nsky")
+    assert seen(folder)["1.jpg"] == np.char.replace(truths[1], "grass", "lawn").tolist()
+
+
+@pytest.mark.parametrize("turn", list(PIL.Image.Transpose))
+def test_what_was_hidden_in_a_turned_photo_is_not_shown_and_turns_with_it(folder, scene, tmp_path, turn):
+    mask, photo = scene(1)[1], folder / "1.jpg"
+    y, x = np.argwhere(mask == 2)[0].tolist()
+    marker = np.zeros(SHAPE, np.uint8)
+    marker[y, x] = 1
+    recipe = Recipe(edits=[Edit(effect="pixelate", target=Target(classes="ball", point=(x, y)))])
+    accept(Project.open(folder), photo, mask, recipe=recipe)
+    PIL.Image.open(photo).transpose(turn).save(photo, quality=95)
+    report = edit_photos(photo, tmp_path / "out", Recipe(edits=[Edit(effect="exposure", target="sky")]))
+    assert not report.written and "was hidden" in report.problems[0]
+    mask, marker = (np.asarray(PIL.Image.fromarray(each).transpose(turn)) for each in (mask, marker))
+    work = load_set_aside(Project.open(folder), photo, mask.shape)
+    assert np.array_equal(work.labels, mask)
+    assert list(work.recipe.edits[0].target.point) == np.argwhere(marker)[0, ::-1].tolist()
+
+
+def test_a_single_photos_edits_keep_their_own_labels_beside_the_folders(folder):
+    single = Project.open(folder / "1.jpg")
+    single.set_classes(ClassList.named(["person"]))
+    recipe = Recipe(edits=[Edit(effect="pixelate", target="person")])
+    accept(single, folder / "1.jpg", np.zeros(SHAPE, np.uint8), recipe=recipe)
+    seen(folder)
+    work = Project.open(folder / "1.jpg").load(folder / "1.jpg", SHAPE)
+    assert work.recipe.to_bytes() == recipe.to_bytes() and not work.labels.any()

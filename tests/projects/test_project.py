@@ -10,7 +10,7 @@ import pytest
 
 from scenebrush import Box, ClassList, Click, ScenebrushError
 from scenebrush.datasets import Dataset
-from scenebrush.projects import Project, Review, fingerprint
+from scenebrush.projects import Project, Review, masks_digest
 from scenebrush.projects.work_file import read_work
 
 SHAPE = (20, 40)
@@ -96,14 +96,14 @@ def test_a_mask_that_another_program_changed_is_copied_before_it_is_replaced(fol
 def test_erasing_everything_removes_the_mask_and_changes_the_fingerprint(folder):
     project, photo = Project.open(folder), folder / "a.jpg"
     work = work_on(project, photo)
-    painted = fingerprint(project.dataset)
+    painted = masks_digest(project.dataset)
     work.labels[15] = 0
     project.save(photo, work)
-    assert fingerprint(project.dataset) == painted
+    assert masks_digest(project.dataset) == painted
     work.evidence.erase(np.ones(SHAPE, bool), Box.whole(SHAPE))
     project.save(photo, work)
     assert project.dataset.labelled() == []
-    assert fingerprint(project.dataset) != painted
+    assert masks_digest(project.dataset) != painted
 
 
 def test_there_is_one_writer_and_it_is_up_to_date(folder):

@@ -160,6 +160,12 @@ class User:
         self.paint(1, (10, 65), (110, 65))
         self.paint(2, (76, 26), (94, 44))
 
+    def box_the_square(self, label):
+        self.key(str(label + 1))
+        self.key("c")
+        self.drag((66, 16), (80, 30), (104, 54))
+        self.wait()
+
     def hover(self, x, y):
         self.mouse(QEvent.Type.MouseMove, self.canvas.to_widget(x + 0.5, y + 0.5), Qt.MouseButton.NoButton)
 
@@ -211,4 +217,16 @@ def paused(user, folder):
     """On the first photo, with live learning off."""
     user.start(folder)
     user.key("l")
+    return user
+
+
+@pytest.fixture
+def predicted(user, folder):
+    """On an untouched photo with a prediction, and live learning off."""
+    user.start(folder)
+    user.paint_all_classes()
+    user.wait()
+    user.key("l")
+    user.key("d")
+    user.wait()
     return user

@@ -11,13 +11,6 @@ SQUARE = np.zeros((80, 120), np.bool_)
 SQUARE[20:50, 70:100] = True
 
 
-def box_the_square(user, label):
-    user.key(str(label + 1))
-    user.key("c")
-    user.drag((66, 16), (80, 30), (104, 54))
-    user.wait()
-
-
 @pytest.fixture
 def imported(folder, tmp_path):
     """A COCO import with one small object on each photo. It knows of no square."""
@@ -37,7 +30,7 @@ def test_pressing_enter_through_an_import_adds_nothing_but_the_boxed_object(user
     dataset = Dataset.open(imported)
     before = [dataset.read_mask(photo) for photo in dataset.photos]
     user.start(imported)
-    box_the_square(user, 1)
+    user.box_the_square(1)
     assert np.mean(user.truth[SQUARE] == 1) > 0.9
     for _ in range(3):
         user.run("accept")
@@ -51,7 +44,7 @@ def test_pressing_enter_through_an_import_adds_nothing_but_the_boxed_object(user
 
 def test_the_model_fills_a_finished_photo_only_on_request_and_undo_takes_that_back(user, imported):
     user.start(imported)
-    box_the_square(user, 1)
+    user.box_the_square(1)
     (imported / "masks/c.png").unlink()
     user.run("accept")
     user.wait()
@@ -70,7 +63,7 @@ def test_the_model_fills_a_finished_photo_only_on_request_and_undo_takes_that_ba
 def test_accepting_one_object_teaches_that_the_rest_is_none_of_these(user, folder):
     (folder / "classes.txt").write_text("person\nhorse\n")
     user.start(folder)
-    box_the_square(user, 1)
+    user.box_the_square(1)
     user.run("accept")
     user.until(lambda: user.session.photo.predicted_by)
     user.wait()

@@ -17,28 +17,8 @@ SQUARE = np.zeros((80, 120), np.bool_)
 SQUARE[20:50, 70:100] = True
 
 
-def box_the_square(user, label):
-    user.key(str(label + 1))
-    user.key("c")
-    user.drag((66, 16), (80, 30), (104, 54))
-    user.wait()
-
-
 def mistakes(user, label):
     return np.count_nonzero((user.labels == label) != SQUARE)
-
-
-@pytest.fixture
-def predicted(user, folder):
-    """On the second photo, which the model has labelled, with live learning off."""
-    user.start(folder)
-    user.paint_all_classes()
-    user.wait()
-    user.key("l")
-    user.key("d")
-    user.until(lambda: user.session.photo.path.name == "b.png" and user.session.photo.predicted_by)
-    user.wait()
-    return user
 
 
 @pytest.mark.parametrize("tool", ["brush", "smart_brush"])
@@ -64,7 +44,7 @@ def test_the_spreading_brush_takes_the_region(predicted):
 
 
 def test_filling_the_rest_spares_a_boxed_object(predicted):
-    box_the_square(predicted, 2)
+    predicted.box_the_square(2)
     predicted.key("1")
     predicted.key("f", SHIFT)
     predicted.wait()
@@ -73,7 +53,7 @@ def test_filling_the_rest_spares_a_boxed_object(predicted):
 
 def test_a_box_and_a_click_work_after_filling_the_rest(paused):
     paused.key("f", SHIFT)
-    box_the_square(paused, 2)
+    paused.box_the_square(2)
     assert mistakes(paused, 2) < 100 and np.array_equal(paused.truth, paused.labels)
     paused.click(20, 65, 1)
     assert np.mean(paused.truth[55:] == 1) > 0.9
@@ -88,12 +68,12 @@ def test_a_box_tightens_a_loose_selection(paused):
     for corner in ((64, 14), (105, 14), (105, 55), (64, 55), (64, 14)):
         paused.drag(corner)
     assert mistakes(paused, 2) > 500
-    box_the_square(paused, 2)
+    paused.box_the_square(2)
     assert mistakes(paused, 2) < 100 and np.array_equal(paused.truth, paused.labels)
 
 
 def test_a_selection_is_shown_and_accepted_with_the_prediction_hidden(predicted, folder):
-    box_the_square(predicted, 2)
+    predicted.box_the_square(2)
     predicted.key("m")
     predicted.hover(85, 35)
     assert predicted.window.status.under.text() == "red (selected)"

@@ -23,18 +23,6 @@ def lasso(user, label, corners=CORNERS):
     user.drag(*corners)
 
 
-@pytest.fixture
-def predicted(user, folder):
-    """On an untouched photo with a prediction, and live learning off."""
-    user.start(folder)
-    user.paint_all_classes()
-    user.wait()
-    user.key("l")
-    user.key("d")
-    user.wait()
-    return user
-
-
 @pytest.mark.parametrize("closing", ["enter", "first corner", "double click"])
 def test_a_polygon_fills_exactly_its_outline(paused, closing):
     paused.key("p")

@@ -169,7 +169,11 @@ class Dataset:
         """Another program's `a.png` says nothing of whether it is for `a.jpg` or for a different `a.tif`."""
         photos = self.layout.named(stem_of(relative_name(mask, self.masks_folder)))
         if len(photos) > 1:
-            free = [photo for photo in photos if self.find_mask(photo) in (None, mask)]
+            free = [
+                photo
+                for photo in photos
+                if photo.parent == photos[0].parent and self.find_mask(photo) in (None, mask)
+            ]
             rivals = sorted(photo for photo in free if fingerprint_of(photo).shape == image_size(mask))
             if not all(fingerprint_of(photo).resembles(fingerprint_of(rivals[0])) for photo in rivals):
                 raise ScenebrushError(

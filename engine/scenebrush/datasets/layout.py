@@ -35,7 +35,7 @@ class Layout:
                 top.joinpath(folder, each) for each in names
             ]
         if len(found) > 1:
-            found = [photo for photo in found if self.name_of(photo).rpartition("/")[0] == folder]
+            found = [photo for photo in found if folder in self._folders_of(photo)]
         return [photo for photo in found if photo.name == last] or found
 
     def has_namesakes(self, photo: Path) -> bool:
@@ -48,6 +48,11 @@ class Layout:
     def forget(self) -> None:
         """Look at the disk again."""
         self.photos_folder, self._listings = photos_folder(self.root), {}
+
+    def _folders_of(self, photo: Path) -> set[str]:
+        """A photo in `images/` keeps its mask when a namesake comes to lie beside that folder."""
+        names = (self.name_of(photo), relative_name(photo, self.root).removeprefix("images/"))
+        return {name.rpartition("/")[0] for name in names}
 
     def _listing(self, top: Path, folder: str) -> dict[str, list[str]]:
         path = os.path.join(top, folder)  # noqa: PTH118 - a Path for each of thousands of photos is slow

@@ -24,6 +24,8 @@ class Claim(NamedTuple):
     fingerprint: Fingerprint | None = None
     name: str = ""
     """The `ascii` of the name that its photo had, if it records that."""
+    written: int = 0
+    """When it was written, in nanoseconds."""
 
 
 @dataclass
@@ -71,12 +73,20 @@ def match(claims: Mapping[Key, Claim], photos: Sequence[Path]) -> Matches[Key]:
 
     def resaved(key: Key, claim: Claim, free: list[Path]) -> Path | None:
         for photo in free:
-            if claim.fingerprint and claim.fingerprint.is_picture(photo, neighbours(photo)):
+            if claim.fingerprint and claim.fingerprint.is_picture(photo, neighbours(photo), claim.written):
                 matches.resaved.append(photo)
                 return photo
             if claim.fingerprint and not fingerprint_of(photo).cells:
                 return photo  # It is damaged, which is told when it is read.
         return None
+
+    def retagged(key: Key, claim: Claim, free: list[Path]) -> Path | None:
+        if not (claim.fingerprint and claim.fingerprint.tail):
+            return None
+        alike = (photo for photo in by_tail().get(claim.fingerprint.tail, ()) if photo not in matches.files)
+        if photo := next(filter(claim.fingerprint.is_retagged, alike), None):
+            matches.resaved.append(photo)
+        return photo
 
     def by_name(key: Key, claim: Claim, free: list[Path]) -> Path | None:
         named_after_it = _is_named_after(claim)
@@ -102,6 +112,14 @@ def match(claims: Mapping[Key, Claim], photos: Sequence[Path]) -> Matches[Key]:
         return digests
 
     @cache
+    def by_tail() -> dict[str, list[Path]]:
+        tails = defaultdict(list)
+        for photo in photos:
+            if photo not in matches.files:
+                tails[file_fingerprint(photo).tail].append(photo)
+        return tails
+
+    @cache
     def places() -> dict[Path, int]:
         return {photo: place for place, photo in enumerate(photos)}
 
@@ -112,7 +130,8 @@ def match(claims: Mapping[Key, Claim], photos: Sequence[Path]) -> Matches[Key]:
     for step in (in_place, moved, resaved):
         settle(step)
     taken = {each.digest for key in matches.files.values() if (each := claims[key].fingerprint)}
-    settle(by_name)
+    for step in (by_name, retagged):
+        settle(step)
     for key, claim in waiting.items():
         free = (photo for photo in claim.namesakes if photo not in matches.files)
         if photo := next((photo for photo in free if photo not in matches.changed), None):
@@ -129,9 +148,11 @@ def _is_named_after(claim: Claim) -> bool:
 
 
 def _likeliest(file: object, photos: list[Path]) -> Path:
-    """For another program's mask: the photo of its size and, if several fit, the one that came first."""
+    """For another program's mask: the photo of its size; of several, the one in `images/`, or the first."""
     size = _size(file) if isinstance(file, Path) else None
-    return min(photos, key=lambda photo: (_size(photo) != size, photo.stat().st_ctime_ns, photo))
+    return min(
+        photos, key=lambda photo: (_size(photo) != size, -len(photo.parts), photo.stat().st_ctime_ns, photo)
+    )
 
 
 def _size(path: Path) -> tuple[int, int] | None:

@@ -36,6 +36,9 @@ def renumbering(earlier: ClassList, now: ClassList) -> Mask:
     for old, new in _in_the_same_places(found, len(earlier), len(now)):
         if old not in found and new not in found.values():
             found[old] = new
+    left = set(range(len(earlier))).difference(found)
+    if len(left) == 1 and left == set(range(len(now))).difference(found.values()):
+        found |= {id_: id_ for id_ in left}
     table = np.full(256, UNLABELLED, np.uint8)
     table[list(found)] = list(found.values())
     table.flags.writeable = False

@@ -69,7 +69,7 @@ class Sidecars:
             namesakes = self._namesakes(path) or (
                 self._namesakes(path.with_suffix("")) if fingerprint else []
             )
-            claims[path] = Claim(namesakes, fingerprint, name)
+            claims[path] = Claim(namesakes, fingerprint, name, (stamps[path] or (0,))[0])
         # `a.jpg.png` goes before `a.png`.
         matches = match(dict(sorted(claims.items(), key=lambda each: -len(each[0].name))), self._photos)
         stamps |= {photo: stamp(photo) for photo in (*matches.files, *matches.changed)}
@@ -88,7 +88,10 @@ class Sidecars:
             if fingerprint and fingerprint.is_file(photo) and name == ascii(photo.name):
                 return path
         if self.trusts_names and not self._survey:
-            claims = {path: Claim([photo], *self._kind.read(path)) for path in reversed(named)}
+            claims = {
+                path: Claim([photo], *self._kind.read(path), (stamp(path) or (0,))[0])
+                for path in reversed(named)
+            }
             return match(claims, ()).files.get(photo)
         return self._matches_for(photo).files.get(self._as_listed(photo))
 
@@ -104,7 +107,7 @@ class Sidecars:
         found = self.find_for(photo, fingerprint)
         return found or (self.make_room(photo) if fingerprint.is_file(photo) else self.free_name(photo))
 
-    def outdated(self, photo: Path) -> Path | None:
+    def set_aside(self, photo: Path) -> Path | None:
         """The file of the photo's name, if it was made for another picture and the photo has no other."""
         if self.find(photo) or (self.trusts_names and not self._survey):
             return None

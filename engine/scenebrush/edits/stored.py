@@ -11,6 +11,7 @@ from scenebrush.datasets import ClassList
 from scenebrush.edits.recipe import Recipe
 from scenebrush.edits.renderer import Renderer
 from scenebrush.edits.scene import read_as_it_is
+from scenebrush.errors import ScenebrushError
 from scenebrush.images import Photo
 from scenebrush.projects import with_present_classes
 from scenebrush.projects.finding import Place, ProjectFinder
@@ -59,6 +60,11 @@ def place_of_edits(finder: ProjectFinder, path: Path) -> Place | None:
     for project, place in finder.places(path):
         if (file := project.find_work(place)) and read_summary(file).has_recipe:
             return project, place
+        set_aside = None if file else project.work_files.set_aside(place)
+        if set_aside and (recipe := project.work_in(set_aside).recipe) and recipe.hidden:
+            raise ScenebrushError(
+                f"{path} was turned or replaced after something in it was hidden. Open it in the window."
+            )
     return None
 
 

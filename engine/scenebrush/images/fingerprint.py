@@ -15,9 +15,9 @@ from scenebrush.errors import ScenebrushError
 from scenebrush.images.header import image_size
 from scenebrush.images.pixels import turned
 from scenebrush.images.reading import read_preview
-from scenebrush.stamps import until_changed
+from scenebrush.stamps import stamp, until_changed
 
-_BLOCK = 4096
+_BLOCK, _TAIL = 4096, 256
 _UNCOMPRESSED = (b"II", b"MM", b"BM", b"P5", b"P6")
 _BLOCKS, _BLOCKS_UNCOMPRESSED = 3, 64  # In a compressed file, one changed pixel moves all that follows.
 _CELLS = 16
@@ -25,12 +25,15 @@ _LEAST_CELL = 8  # JPEG keeps the mean of a block of this side, but not of a sma
 _STEPS_A_LEVEL = 256
 _SAVING_AGAIN = 4.0
 """Saving a photo again, even at a low quality, changes no cell by more levels than this."""
+_ANOTHER_SCENE = 8 * _SAVING_AGAIN
 
 
 class Fingerprint(NamedTuple):
     file_size: int
     digest: str
     """Of blocks spread through the file, so that a large one is as quick to check as a small one."""
+    tail: str = ""
+    """A digest of the end of a compressed file, which new metadata leaves as it is."""
     shape: tuple[int, int] = (0, 0)
     cells: str = ""
     """The mean brightness of up to 16x16 cells of the upright photo, if it could be read."""
@@ -39,15 +42,26 @@ class Fingerprint(NamedTuple):
         """Whether `photo` is the very file that this was taken of, or a copy."""
         return self[:2] == file_fingerprint(photo)[:2]
 
-    def is_picture(self, photo: Path, neighbours: Iterable[Path] = ()) -> bool:
+    def is_retagged(self, photo: Path) -> bool:
+        """Whether `photo` has the same coded pixels, with other metadata."""
+        same_end = bool(self.tail) and self.tail == file_fingerprint(photo).tail
+        return same_end and self._distance(fingerprint_of(photo)) == 0
+
+    def is_picture(self, photo: Path, neighbours: Iterable[Path] = (), since: int = 0) -> bool:
         """Whether `photo` shows the same picture, though its bytes differ.
 
-        A fixed camera's frames all look alike, so it must be far closer to us than to its `neighbours`.
+        A fixed camera's frames all look alike. So it must be far closer to us than to its `neighbours`.
+        Unless those show other scenes, it must also have been written `since` that time in nanoseconds:
+        a frame that was only renamed is older.
         """
         theirs = fingerprint_of(photo)
-        return self.resembles(theirs) and all(
-            2 * self._distance(theirs) <= theirs._distance(fingerprint_of(other)) for other in neighbours
-        )
+        if not self.resembles(theirs):
+            return False
+        nearest = min((theirs._distance(fingerprint_of(other)) for other in neighbours), default=None)
+        is_alone = nearest is not None and nearest > _ANOTHER_SCENE
+        is_later = (stamp(photo) or (0,))[0] >= since
+        is_closer = nearest is None or 2 * self._distance(theirs) <= nearest
+        return is_alone or (is_later and is_closer) or self.is_retagged(photo)
 
     def resembles(self, other: "Fingerprint") -> bool:
         return self._distance(other) <= _SAVING_AGAIN
@@ -77,14 +91,20 @@ def file_fingerprint(photo: Path) -> Fingerprint:
     """Without the cells, which take decoding. A file that cannot be read gets one that matches no other."""
     try:
         with photo.open("rb", buffering=0) as file:
-            digest = hashlib.sha256(head := file.read(_BLOCK))
-            size, blocks = file.seek(0, 2), _BLOCKS_UNCOMPRESSED if head[:2] in _UNCOMPRESSED else _BLOCKS
-            for block in range(1, blocks):
-                file.seek(max(size - _BLOCK, 0) * block // (blocks - 1))
-                digest.update(file.read(_BLOCK))
+            blocks, size = [file.read(_BLOCK)], file.seek(0, 2)
+            is_compressed = blocks[0][:2] not in _UNCOMPRESSED
+            count = _BLOCKS if is_compressed else _BLOCKS_UNCOMPRESSED
+            for block in range(1, count):
+                file.seek(max(size - _BLOCK, 0) * block // (count - 1))
+                blocks.append(file.read(_BLOCK))
+            digest = hashlib.sha256(b"".join(blocks))
+            if 2 * len(set(blocks)) < count:  # On a blank ground, the blocks may miss all that there is.
+                file.seek(0)
+                digest = hashlib.file_digest(file, "sha256")
     except OSError:
         return Fingerprint(-1, str(photo))
-    return Fingerprint(size, digest.hexdigest()[:24])
+    tail = hashlib.sha256(blocks[-1][-_TAIL:]).hexdigest()[:12] if is_compressed else ""
+    return Fingerprint(size, digest.hexdigest()[:24], tail)
 
 
 @until_changed

@@ -3,7 +3,7 @@
 from scenebrush.projects.class_changes import change_classes, forget_changes, lasting_changes, revert
 from scenebrush.projects.completing import predictor
 from scenebrush.projects.homes import away_home, data_folder
-from scenebrush.projects.project import Project, fingerprint
+from scenebrush.projects.project import Project, masks_digest
 from scenebrush.projects.recipes import with_present_classes
 from scenebrush.projects.records import ClassChange, Kind
 from scenebrush.projects.work import CLASS_LAYERS, IGNORED, LAYERS, Review, Work
@@ -20,9 +20,9 @@ __all__ = [
     "away_home",
     "change_classes",
     "data_folder",
-    "fingerprint",
     "forget_changes",
     "lasting_changes",
+    "masks_digest",
     "predictor",
     "revert",
     "with_present_classes",

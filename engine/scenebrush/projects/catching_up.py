@@ -37,12 +37,12 @@ def catch_up(project: Project) -> None:
     """For a locked project: rename and renumber its files, and take in the work on its single photos."""
     for folder in (project.dataset.masks_folder, project.store):
         remove_abandoned(folder)
+    for photo in {*project.work_files.survey().resaved, *project.dataset.mask_files.survey().resaved}:
+        bind(project, photo)  # First, as only a file's name leads to a photo that was saved again.
     for files in (project.dataset.mask_files, project.work_files):
         files.tidy()
     for photo, home in edited_alone(project).items():
         _take_in(project, photo, home)
-    for photo in {*project.work_files.survey().resaved, *project.dataset.mask_files.survey().resaved}:
-        bind(project, photo)
     if _has_old_ids(project):
         rewrite_all(project)
 
@@ -56,7 +56,9 @@ def unbound(project: Project) -> list[Path]:
 
 
 def bind(project: Project, photo: Path) -> None:
-    """Write the photo's files again, with its present fingerprint. The mask keeps its date."""
+    """Write the photo's files again with its present fingerprint, if we may. The mask keeps its date."""
+    if not project.is_locked:
+        return
     dataset, fingerprint = project.dataset, fingerprint_of(photo)
     path = dataset.mask_files.find(photo)
     dated = path and stamp(path)
@@ -70,7 +72,10 @@ def bind(project: Project, photo: Path) -> None:
 
 
 def edited_alone(project: Project) -> dict[Path, Path]:
-    """The folder's photos that have work from being opened by themselves, each with the home of that."""
+    """The folder's photos that have work from being opened by themselves, each with the home of that.
+
+    Edits stay apart from a photo that has other labels here, as they would no longer cover what they did.
+    """
     homes = {} if project.source.is_file() else photo_homes()
     records = {home: record for home, record in homes.items() if record}
     sizes = {record.fingerprint.file_size for record in records.values()}
@@ -80,7 +85,9 @@ def edited_alone(project: Project) -> dict[Path, Path]:
         if photo.name[:40] in names or (sizes and (stamp(photo) or (0, -1))[1] in sizes):
             unrecorded = [home] if (home := away_home(photo)) in homes and home not in records else []
             for home in [home for home, record in records.items() if is_of(record, photo)] + unrecorded:
-                found[photo] = home
+                has_edits = any(read_summary(path).has_recipe for path in home.rglob("*.work"))
+                if not (has_edits and (project.has_work(photo) or project.dataset.find_mask(photo))):
+                    found[photo] = home
     return found
 
 

@@ -4,26 +4,26 @@ import shutil
 from pathlib import Path
 
 from scenebrush.atomic import atomic_write
-from scenebrush.datasets import Dataset
-from scenebrush.datasets.sidecars import Sidecars
-from scenebrush.datasets.stored_classes import STORE
+from scenebrush.datasets import ClassList, Dataset
+from scenebrush.datasets.stored_classes import STORE, StoredClass, with_stored_keys
 from scenebrush.projects import journal
 from scenebrush.projects.locking import locked
+from scenebrush.projects.records import ClassRecord, Settings
 from scenebrush.projects.replaced import keep_copy
-from scenebrush.projects.work_file import WORK_FILES
+from scenebrush.projects.work_file import work_files
 
 
 def move_in(away: Path, source: Path) -> None:
-    """The folder's own masks and work that this replaces are kept in its store. It can be run again."""
+    """The folder's own masks and work that this replaces are kept in its store. It can be run again.
+
+    Work that fits none of the photos stays away: it is that of another card or disk at the same path.
+    """
+    dataset = Dataset.open(source)
+    own = Dataset(source, dataset.classes, dataset.photos, away / "masks")
+    ours, theirs = (work_files(top, dataset) for top in (away, source))
+    if (own.mask_files.all() or ours.all()) and not (own.matches().files or ours.survey().files):
+        return
     with locked(away, source), locked(source, source):
-        dataset = Dataset.open(source)
-        own = Dataset(source, dataset.classes, dataset.photos, away / "masks")
-        ours, theirs = (
-            Sidecars(
-                WORK_FILES, top / STORE / "photos", top / STORE / "detached", dataset.layout, dataset.photos
-            )
-            for top in (away, source)
-        )
         targets = {
             path: source / path.relative_to(away)
             for path in away.rglob("*")
@@ -44,5 +44,33 @@ def move_in(away: Path, source: Path) -> None:
                     keep_copy(target, source / STORE)
                 with atomic_write(draft / target.relative_to(source)) as file:
                     file.write(path.read_bytes())
+            _join_settings(draft, dataset)
         journal.replay(source)
     shutil.rmtree(away.rename(away.parent.with_name(f".moved-{away.name}")), ignore_errors=True)
+
+
+def _join_settings(draft: Path, folder: Dataset) -> None:
+    """Add to ours, in `draft`, the classes, flags and tags that others have given the folder meanwhile."""
+    paths = [top / STORE / "project.json" for top in (draft, folder.root)]
+    if not (all(path.exists() for path in paths) and (draft / "classes.txt").exists()):
+        return
+    ours, theirs = (Settings.parse(path.read_bytes(), path) for path in paths)
+    classes, _ = with_stored_keys(ClassList.read(draft / "classes.txt"), paths[0])
+    known = [*classes, *(each for change in ours.class_changes for each in change.lost)]
+    keys, names = {each.key for each in known}, {each.name for each in known}.union(ours.former_names)
+    added = [each for each in folder.classes if each.key not in keys and each.name not in names]
+    for each in added:
+        is_taken = any(other.colour == each.colour for other in classes)
+        classes = classes.added(each.name, None if is_taken else each.colour, each.key)
+        stored = theirs.classes.get(each.name) or ClassRecord(key=each.key)
+        ours.classes[each.name] = stored.model_copy(update={"colour": classes[-1].colour})
+    if added:
+        earlier = folder.older_ids.classes or folder.classes
+        ours.unrecorded_classes = {
+            each.name: StoredClass(key=each.key, colour=each.colour) for each in earlier
+        }
+    ours.flagged = sorted({*ours.flagged, *theirs.flagged})
+    ours.tags, ours.photos = theirs.tags | ours.tags, theirs.photos | ours.photos
+    classes.write(draft / "classes.txt")
+    with atomic_write(paths[0]) as file:
+        file.write(ours.to_bytes())

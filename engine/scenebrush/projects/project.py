@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -30,8 +30,15 @@ from scenebrush.projects.photo_names import fingerprints_of, new_names
 from scenebrush.projects.records import FORMAT, ClassRecord, Kind, PhotoRecord, Settings, damaged
 from scenebrush.projects.replaced import keep_copy
 from scenebrush.projects.work import Review, Work
-from scenebrush.projects.work_file import WORK_FILES, read_summary, read_work, write_work
+from scenebrush.projects.work_file import read_summary, read_work, work_files, write_work
 from scenebrush.stamps import stamp
+
+
+class _Summary(NamedTuple):
+    """Digests of a `Truth`."""
+
+    mask: bytes
+    gaps: bytes
 
 
 class Project:
@@ -45,7 +52,7 @@ class Project:
         self.store = home / STORE
         self._lock = lock_of(home)
         self._stamps = {path: stamp(path) for path in (home / "classes.txt", self.store / "project.json")}
-        self._truths: dict[tuple[Path, str], str] = {}
+        self._truths: dict[tuple[Path, str], _Summary] = {}
         """What the mask on disk holds, by the path and digest of its photo."""
         self.settings = settings = self._read_settings()
         """As last read or written."""
@@ -53,7 +60,7 @@ class Project:
             PhotoRecord(path=str(source), fingerprint=fingerprint_of(source)) if source.is_file() else None
         )
         self.learned_from = settings.learned_from
-        """The `fingerprint` of the masks that the newest model saw."""
+        """The `masks_digest` of the masks that the newest model saw."""
         self.kinds = {each.key: each.kind for each in settings.classes.values() if each.kind}
         """By class key, where the user has chosen one."""
         self.merged = settings.merged
@@ -77,10 +84,7 @@ class Project:
             dataset.root, dataset.classes, dataset.photos, home / "masks", dataset.older_ids
         )
         self.work_files, *self._original_work = (
-            Sidecars(
-                WORK_FILES, top / STORE / "photos", top / STORE / "detached", dataset.layout, dataset.photos
-            )
-            for top in (home, source)[: 1 + layered]
+            work_files(top, dataset) for top in (home, source)[: 1 + layered]
         )
         self.set_classes(dataset.classes)
         self._saved_legend = _legend(self.classes) if home == source else None
@@ -103,9 +107,11 @@ class Project:
             raise ScenebrushError(f"There is no photo or folder {path}.")
         writable = os.access(source, os.W_OK)
         if writable and away.exists():
-            with suppress(ScenebrushError):  # A window has it open, or writing fails: the work stays there.
+            try:
                 move_in(away, source)
-        return cls(source, source if writable and not away.exists() else away, Dataset.open(source))
+            except ScenebrushError:  # A window has it open, or writing fails: the work stays there.
+                writable = False
+        return cls(source, source if writable else away, Dataset.open(source))
 
     @property
     def classes(self) -> ClassList:
@@ -116,6 +122,10 @@ class Project:
         """Whether there are no classes or masks yet, so that any list of classes will do."""
         paths = [folder / name for folder in (self.home, self.source) for name in ("classes.txt", "masks")]
         return not (self._lock.is_locked or any(path.exists() for path in paths))
+
+    @property
+    def is_locked(self) -> bool:
+        return self._lock.is_locked
 
     @property
     def has_store(self) -> bool:
@@ -230,9 +240,9 @@ class Project:
             filter(None, (files.find(photo) for files in (self.work_files, *self._original_work))), None
         )
 
-    def has_outdated(self, photo: Path) -> bool:
+    def has_set_aside(self, photo: Path) -> bool:
         """Whether labels were set aside because the photo was turned or replaced."""
-        return any(files.outdated(photo) for files in self._sidecars)
+        return any(files.set_aside(photo) for files in self._sidecars)
 
     def has_work(self, photo: Path) -> bool:
         return self.find_work(photo) is not None
@@ -261,7 +271,7 @@ class Project:
         if stamp(path) == self._stamps.get(path) or key not in self._truths:
             return None
         known, (truth, _) = self._truths[key], self._read_truth(photo, shape)
-        is_same = self._truths[key].partition(" ")[0] == known.partition(" ")[0]
+        is_same = self._truths[key].mask == known.mask
         return None if is_same or not self.is_reachable else truth.mask
 
     def save(self, photo: Path, work: Work) -> list[Path]:
@@ -374,7 +384,7 @@ class Project:
         self._stamps[path] = stamp(path)
 
 
-def fingerprint(dataset: Dataset) -> str:
+def masks_digest(dataset: Dataset) -> str:
     """A text that changes whenever one of the dataset's masks does."""
     files = files_in(dataset.masks_folder, ".png")
     return hashlib.sha256(
@@ -382,11 +392,10 @@ def fingerprint(dataset: Dataset) -> str:
     ).hexdigest()
 
 
-def _summary(truth: Truth) -> str:
-    """A digest of the mask, and after a space one of what its gaps mean."""
+def _summary(truth: Truth) -> _Summary:
     meaning = hashlib.sha256(ascii((truth.finished, sorted(truth.absent))).encode())
     meaning.update(b"" if truth.ignored is None else np.packbits(truth.ignored).data)
-    return f"{hashlib.sha256(np.ascontiguousarray(truth.mask).data).hexdigest()} {meaning.hexdigest()}"
+    return _Summary(hashlib.sha256(np.ascontiguousarray(truth.mask).data).digest(), meaning.digest())
 
 
 def _legend(classes: ClassList) -> list[object]:

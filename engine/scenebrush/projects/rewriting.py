@@ -1,6 +1,7 @@
 """Writing a project's masks and work files again for a change of classes."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from scenebrush.datasets.mask_writing import suits, write_truth
 from scenebrush.datasets.masks import looked_up, read_mask, white_class
 from scenebrush.datasets.stored_classes import OlderIds
 from scenebrush.evidence import Click
-from scenebrush.images.fingerprint import Fingerprint
+from scenebrush.images.fingerprint import Fingerprint, fingerprint_of
 from scenebrush.projects.project import Project
 from scenebrush.projects.records import ClassChange
 from scenebrush.projects.work import CLASS_LAYERS, Work
@@ -61,10 +62,15 @@ class Rewriter:
             and white_class(self._before) == white_class(self._after)
         ):
             return
-        write = partial(write_truth, photo_name=photo.name if photo else "", photo=header.record.photo)
+        recorded = header.record.photo
+        if photo and recorded and not recorded.is_file(photo):
+            recorded = fingerprint_of(photo)
+        if photo and not header.classes and (work := self._project.find_work(photo)):
+            truth = replace(truth, finished=self._project.work_in(work).evidence.finished)
+        write = partial(write_truth, photo_name=photo.name if photo else "", photo=recorded)
         if self._lost[values_in(truth.mask)].any():
             write(self._originals / name, truth, self._before)
-        original = self._original(name, header.record.photo)
+        original = self._original(name, recorded)
         mask = self._moved(
             truth.mask, read_mask(original, self._after, truth.mask.shape) if original else None
         )

@@ -16,9 +16,10 @@ from pydantic import Field
 import scenebrush
 from scenebrush.arrays import UNLABELLED, Box, Mask, blank_mask
 from scenebrush.atomic import atomic_write
-from scenebrush.datasets import ClassList, LabelClass
+from scenebrush.datasets import ClassList, Dataset, LabelClass
 from scenebrush.datasets.renumbering import checked_renumbering, keeps_ids
-from scenebrush.datasets.sidecars import SidecarKind
+from scenebrush.datasets.sidecars import SidecarKind, Sidecars
+from scenebrush.datasets.stored_classes import STORE
 from scenebrush.errors import ScenebrushError
 from scenebrush.evidence import HELD, Click, Evidence
 from scenebrush.images import MAX_PIXELS
@@ -99,7 +100,13 @@ def read_summary(path: Path) -> Summary:
     return Summary(None, "", Review.IN_PROGRESS, True)
 
 
-WORK_FILES = SidecarKind(".work", False, lambda path: read_summary(path)[:2])
+def _claim_of(path: Path) -> tuple[Fingerprint | None, str]:
+    return read_summary(path)[:2]
+
+
+def work_files(home: Path, dataset: Dataset) -> Sidecars:
+    kind, store = SidecarKind(".work", False, _claim_of), home / STORE
+    return Sidecars(kind, store / "photos", store / "detached", dataset.layout, dataset.photos)
 
 
 def read_work(

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 
 from scenebrush.projects import Project, Work
 from scenebrush.projects.catching_up import bind, catch_up, edited_alone, is_behind, unbound
-from scenebrush.projects.outdated import load_outdated
+from scenebrush.projects.set_aside import load_set_aside
 from scenebrush_labeler.label_edits import Restore
 from scenebrush_labeler.state.background import ignore
 from scenebrush_labeler.state.photo import OpenPhoto
@@ -50,7 +50,7 @@ class FolderChanges(QObject):
         session.library.trusts_names = False
         if project.has_store:
             session.library.scanner.run(partial(unbound, project), partial(self._bind_next, project), ignore)
-        if changed and not (session.photo and session.photo.is_outdated):
+        if changed and not (session.photo and session.photo.has_set_aside):
             more = f" and {len(changed) - NAMES_SHOWN:,} more" * (len(changed) > NAMES_SHOWN)
             self._tell(
                 f"Turned or replaced after being labelled: {', '.join(changed[:NAMES_SHOWN])}{more}. "
@@ -60,15 +60,15 @@ class FolderChanges(QObject):
     def _bind_next(self, project: Project, photos: list[Path], *_: object) -> None:
         """One at a time, so that saves come in between. A damaged file is named when its photo is shown."""
         if photos and project is self._session.project:
-            go_on = partial(self._bind_next, project, photos)
-            self._session.autosave.disk.run(partial(bind, project, photos.pop()), go_on, go_on)
+            photo, go_on = photos.pop(), partial(self._bind_next, project, photos)
+            self._session.autosave.disk.run(partial(bind, project, photo), go_on, go_on)
 
     def _gave_up(self, error: Exception) -> None:
         self._session.library.trusts_names = False
 
     def _offer_labels(self) -> None:
         photo = self._session.photo
-        if photo and photo.is_outdated and not photo.touched:
+        if photo and photo.has_set_aside and not photo.touched:
             text = (
                 f"{photo.path.name} was turned or replaced after it was labelled. Those labels are set aside."
             )
@@ -79,7 +79,7 @@ class FolderChanges(QObject):
             self._session.edit(Restore(work), photo=photo)
             self._session.remark.emit("Enter keeps these labels, and Undo sets them aside again.")
 
-        load = partial(load_outdated, photo.project, photo.path, photo.shape)
+        load = partial(load_set_aside, photo.project, photo.path, photo.shape)
         self._session.autosave.disk.run(load, loaded, self._session.tell_error)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from scenebrush.errors import Cancelled
-from scenebrush.projects import Project, fingerprint
+from scenebrush.projects import Project, masks_digest
 from scenebrush_labeler.locations import PRETRAINED_STARTER, STARTER_KEY, STARTER_MODEL, STARTERS
 from scenebrush_labeler.state.autosave import Autosave
 from scenebrush_labeler.state.background import ignore
@@ -52,7 +52,7 @@ class Learning(QObject):
         self._project: Project | None = None
         self._start: ModelFile | None = None
         self._learned_from = self.masks = ""
-        """The fingerprint of the masks as they are now."""
+        """The digest of the masks as they are now."""
         self._waiting: dict[Job, Callable[[Project], None]] = {}
         self._cancel: Callable[[], None] = ignore
         autosave.saved.connect(self.check_masks)
@@ -201,7 +201,7 @@ class Learning(QObject):
                 self.changed.emit()
 
         if project:
-            self._autosave.disk.run(partial(fingerprint, project.dataset), checked, ignore)
+            self._autosave.disk.run(partial(masks_digest, project.dataset), checked, ignore)
 
 
 def _model_file(path: Path | None) -> ModelFile | None:

@@ -35,7 +35,7 @@ class OpenPhoto:
         seen: object = ()
         while seen != (seen := stamp(path)):  # Again if the file is swapped meanwhile.
             image = self._read()
-        self.is_outdated = not self.problem and project.has_outdated(path)
+        self.has_set_aside = not self.problem and project.has_set_aside(path)
         """Whether labels were set aside for it, as it was turned or replaced."""
         self.history = history if history and history.checksum == self.work.checksum() else History()
         self.follows_model = not self.touched

@@ -15,7 +15,7 @@ from scenebrush.evidence import Evidence
 from scenebrush.pretrained import networks
 from scenebrush.pretrained.networks import DINO, SAM, Network
 from scenebrush.progress import Progress
-from scenebrush.projects import fingerprint, predictor
+from scenebrush.projects import masks_digest, predictor
 from scenebrush_labeler.workers.frames import Footage, extract, survey
 from scenebrush_labeler.workers.labelling import ProjectFiles
 from scenebrush_labeler.workers.model_file import ModelFile, load, read, require
@@ -67,7 +67,7 @@ class Assistant:
         from scenebrush.context import train_search
         from scenebrush.scaling import size_with
 
-        lesson = (dataset.masks_folder, dataset.classes[label].key, fingerprint(dataset))
+        lesson = (dataset.masks_folder, dataset.classes[label].key, masks_digest(dataset))
         if not self._search or self._search[0] != lesson:
             self._search = lesson, train_search(dataset, label)[0]
         return self._search[1].search(photo.map().image).overlay(size_with(MAP_PIXELS, photo.shape))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 import scenebrush
 from scenebrush.arrays import Image, Mask
 from scenebrush.progress import Progress
-from scenebrush.projects import fingerprint
+from scenebrush.projects import masks_digest
 from scenebrush.stamps import stamp
 from scenebrush_labeler.workers.labelling import ProjectFiles
 from scenebrush_labeler.workers.model_file import load
@@ -77,7 +77,7 @@ class Composer:
 
         project = files.open()
         work = [stamp(path) for path in project.work_files.all()]  # It holds the edits.
-        contents = (files, project.dataset.photos, fingerprint(project.dataset), project.kinds, work)
+        contents = (files, project.dataset.photos, masks_digest(project.dataset), project.kinds, work)
         if not self._indexed or self._indexed[0] != contents:
             few = len(project.dataset.photos) <= MOST_TO_LABEL
             model = load(files.model) if files.model and few else None

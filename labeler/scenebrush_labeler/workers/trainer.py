@@ -18,7 +18,7 @@ from scenebrush.errors import ScenebrushError
 from scenebrush.images import read_preview
 from scenebrush.pretrained.networks import DINO
 from scenebrush.progress import Progress, counted
-from scenebrush.projects import fingerprint
+from scenebrush.projects import masks_digest
 from scenebrush.projects.replaced import keep_copy
 from scenebrush_labeler.workers.model_file import CURRENT, TRAINED, ModelFile, can_run, load, read, require
 
@@ -58,12 +58,12 @@ class Trainer:
             model = read(start) if start else None
             self._learner = scenebrush.Learner(model if model and can_run(model) else None, features=asked)
             self._learner_of = (dataset.masks_folder, start, features)
-        masks = fingerprint(dataset)
+        masks = masks_digest(dataset)
         _save(self._learner.update(dataset, progress=self._progress), store / CURRENT)
         return masks
 
     def train(self, dataset: Dataset, store: Path, features: Features) -> str:
-        masks = fingerprint(dataset)
+        masks = masks_digest(dataset)
         _start_from(scenebrush.train(dataset, features=_checked(features), progress=self._progress), store)
         return masks
 
@@ -76,7 +76,7 @@ class Trainer:
         return path
 
     def measure(self, dataset: Dataset, features: Features) -> Quality:
-        masks, photos = fingerprint(dataset), in_natural_order(dataset.labelled())
+        masks, photos = masks_digest(dataset), in_natural_order(dataset.labelled())
         if len(photos) < 2:
             raise ScenebrushError("Label at least two photos: one to learn from and one to judge on.")
         features, held = _checked(features), held_out(dataset, photos, self._progress)
