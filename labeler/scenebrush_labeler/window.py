@@ -224,13 +224,20 @@ class MainWindow(QMainWindow):
         if self.session.project and self.session.project.store == project.store and project.is_outdated:
             self.open(path, then)  # this window has saved since it was read
             return
-        self.session.open(project, path.resolve() if path.is_file() else Path(self.preferences.text("photo")))
+        self.session.open(project, path.resolve() if path.is_file() else self._photo_to_resume(project))
         if project is self.session.project:
             self.preferences.add_recent(project.source)
             if then:
                 then()
             elif not project.has_store:
                 self._offer_import(project.source, project)
+
+    def _photo_to_resume(self, project: Project) -> Path:
+        """The one that was last on screen, also if it has just been renamed."""
+        shown, last = self.session.photo, Path(self.preferences.text("photo"))
+        if shown and shown.project.source == project.source and not shown.fingerprint.is_file(shown.path):
+            return shown.fingerprint.find_among(project.dataset.photos) or last
+        return last
 
     def _open_again(self) -> None:
         """For when another program has changed the folder. It waits until the user is between two actions."""

@@ -9,6 +9,7 @@ import pytest
 import scenebrush
 from scenebrush import Dataset, Edit, Learner, Model, Project, Recipe, Target, edit_photos, read_image
 from scenebrush.pretrained import networks
+from scenebrush.projects.set_aside import load_set_aside
 from scenebrush_labeler.locations import SAMPLES, STARTER_MODEL, starter_classes
 
 
@@ -126,3 +127,31 @@ def test_a_new_sky_starts_from_its_edited_photo(erased, scene, tmp_path):
         photo, tmp_path / "out", Recipe(edits=[edit]), mask=tmp_path / "mask.png", classes=erased.classes
     )
     assert red_pixels(read_image(*report.written)) == 0
+
+
+@pytest.mark.extra
+def test_the_network_adds_the_people_that_a_barely_trained_model_misses(run, people, tmp_path):
+    pytest.importorskip("torch")
+    networks.DINO.fetch()
+    (people / "classes.txt").write_text("person\nkite")
+    dataset, (unseen, painted) = Dataset.open(people), sorted(people.glob("*.jpg"), reverse=True)
+    strokes = np.full(read_image(painted).shape[:2], 255, np.uint8)
+    strokes[:9], strokes[-9:] = 0, 1
+    dataset.write_mask(painted, strokes)
+    Learner().update(dataset).save(people / ".scenebrush/current.model")
+    _, out, _ = run("edit", unseen, "-o", tmp_path / "out", "--pixelate", "person", "--matte")
+    person = Dataset.open(SAMPLES).read_mask(SAMPLES / "images" / unseen.name) == starter_classes().id_of(
+        "person"
+    )
+    assert "the project's model and the pretrained starter model" in out
+    assert np.mean(np.array(PIL.Image.open(*(tmp_path / "out").glob("*.matte.png")))[person] > 0) > 0.95
+
+
+def test_a_photo_whose_erasure_was_set_aside_is_named_and_left_out_of_a_collage(erased):
+    photo = erased.dataset.photos[0]
+    erased.dataset.write_mask(photo, erased.dataset.read_mask(photo))
+    PIL.Image.open(photo).resize((100, 75)).save(photo)
+    collage = scenebrush.collage(erased.source, size=(100, 240))
+    assert red_pixels(collage.image) == 0 and "was hidden" in collage.problems[0]
+    work = load_set_aside(Project.open(erased.source), photo, (75, 100))
+    assert work.recipe.hidden and red_pixels(read_image(photo) * (work.labels != 2)[..., None]) < 20

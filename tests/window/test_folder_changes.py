@@ -60,6 +60,8 @@ def test_swapped_photos_and_sorted_classes_are_followed_and_the_files_put_right(
 def test_changes_while_the_window_is_open_are_followed(paused, folder):
     paused.paint(0, (10, 10), (60, 10))
     reopened(paused, lambda: swap(folder / "a.png", folder / "b.png"))
+    assert paused.session.photo.path.name == "b.png"
+    go_to(paused, "a.png")
     assert name_at(paused, 30, 10) == ""
     reopened(paused, lambda: (folder / "classes.txt").write_text("background\nblue\ngreen\nred\n"))
     go_to(paused, "b.png")
@@ -148,3 +150,24 @@ def test_the_work_of_release_0_3_0_follows_its_photos_once_the_window_has_opened
     go_to(user, "f.png")
     assert user.session.photo.work.recipe.edits[0].effect == "tint"
     assert user.session.project.flagged == {"a.png"} and user.session.project.tags == {"f.png": "park"}
+
+
+def test_enter_does_not_accept_a_guess_over_labels_that_are_set_aside(user, labelled):
+    PIL.Image.open(labelled / "a.png").rotate(180).save(labelled / "a.png")
+    before = (labelled / "masks/a.png").read_bytes()
+    user.start(labelled)
+    user.session.learning.learn()
+    user.wait()
+    assert user.labels.max() < 255
+    user.run("accept")
+    user.wait()
+    assert (labelled / "masks/a.png").read_bytes() == before and user.session.photo.path.name == "a.png"
+    for command in ("predict", "accept"):
+        user.run(command)
+        user.wait()
+    assert not Dataset.open(labelled).changed()
+
+
+def test_the_window_stays_on_a_photo_that_is_renamed(paused, folder):
+    reopened(paused, lambda: (folder / "a.png").rename(folder / "z.png"))
+    assert paused.session.photo.path.name == "z.png"

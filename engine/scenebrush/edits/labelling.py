@@ -7,8 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 import scenebrush
-from scenebrush.arrays import UNLABELLED, Mask
+from scenebrush.arrays import UNLABELLED, Mask, put
 from scenebrush.datasets import MAX_CLASSES, ClassList, read_mask
 from scenebrush.datasets.mask_file import MaskFile
 from scenebrush.datasets.mask_record import read_header
@@ -70,7 +72,7 @@ def by_own_labels(
     """The labels that the window shows for the photo; else its project's model; else `fallback`.
 
     Where `hidden` targets depend on them, an unfinished photo is predicted again by the first of those two
-    models and `network` that does better than guess.
+    models and `network` that does better than guess. What `network` finds is added to a texton model's finds.
     """
     projects, load_model, network = finder or ProjectFinder(), cache(scenebrush.Model.load), cache(network)
 
@@ -91,10 +93,16 @@ def by_own_labels(
         for project, work in works:
             if not hidden and work.labels.min() != UNLABELLED and project.has_work(dict(places)[project]):
                 return Labelled(work.labels, project.classes, project.kinds, "your labels")
+            if not all(target.ids(project.classes, project.kinds) for target in hidden):
+                continue
             for model, title in models(project):
                 suits = model.knows(project.classes).any()
                 if suits and not _only_guesses(model, project.classes, project.kinds, hidden):
                     labels = completed(project, model, photo.image(), work)
+                    if hidden and model.features == "textons" and (best := network()):
+                        title += f" and {_title(best)}" * _add_found(
+                            labels, best, photo, project, work, hidden
+                        )
                     return Labelled(labels, project.classes, project.kinds, title)
         for model, title in models(None):
             if not _only_guesses(model, model.classes, None, hidden):
@@ -104,6 +112,23 @@ def by_own_labels(
         raise ScenebrushError(f"{path} has no labels. Give a model or a mask.")
 
     return label
+
+
+def _add_found(
+    labels: Mask,
+    model: scenebrush.Model,
+    photo: Photo,
+    project: Project,
+    work: Work,
+    hidden: Sequence[Target],
+) -> bool:
+    """Add what `model` finds of the `hidden` classes, if it knows any. The user's own labels stay."""
+    known = model.knows(project.classes)
+    ids = [id_ for target in hidden for id_ in target.ids(project.classes, project.kinds) if known[id_]]
+    if ids:
+        found = completed(project, model, photo.image(), work)
+        put(labels, found, np.isin(found, ids))
+    return bool(ids)
 
 
 def _has_labels(work: Work) -> bool:

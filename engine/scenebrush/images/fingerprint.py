@@ -42,6 +42,10 @@ class Fingerprint(NamedTuple):
         """Whether `photo` is the very file that this was taken of, or a copy."""
         return self[:2] == file_fingerprint(photo)[:2]
 
+    def find_among(self, photos: Iterable[Path]) -> Path | None:
+        of_our_size = (photo for photo in photos if (seen := stamp(photo)) and seen[1] == self.file_size)
+        return next(filter(self.is_file, of_our_size), None)
+
     def is_retagged(self, photo: Path) -> bool:
         """Whether `photo` has the same coded pixels, with other metadata."""
         same_end = bool(self.tail) and self.tail == file_fingerprint(photo).tail

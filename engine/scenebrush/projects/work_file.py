@@ -169,8 +169,7 @@ def _with_photo_found(edit: Edit, header: _Header, photos: Sequence[Path]) -> Ed
         return edit
     path, known = Path(edit.photo), header.other_photos.get(edit.photo)
     if known and not known.is_file(path):
-        alike = (photo for photo in photos if (seen := stamp(photo)) and seen[1] == known.file_size)
-        path = next(filter(known.is_file, alike), path)
+        path = known.find_among(photos) or path
     if not stamp(path):
         namesakes = (photo for photo in photos if photo.name == path.name)
         path = max(namesakes, key=lambda photo: _parts_in_common(photo, path), default=path)

@@ -54,7 +54,7 @@ class FolderChanges(QObject):
             more = f" and {len(changed) - NAMES_SHOWN:,} more" * (len(changed) > NAMES_SHOWN)
             self._tell(
                 f"Turned or replaced after being labelled: {', '.join(changed[:NAMES_SHOWN])}{more}. "
-                "Those labels are set aside until you look at them."
+                "Those labels are set aside. Go to each photo to take them back."
             )
 
     def _bind_next(self, project: Project, photos: list[Path], *_: object) -> None:

@@ -226,12 +226,17 @@ class Session(QObject):
             self.edit(*self.photo.history.edits_without_click(x, y))
 
     def predict_again(self) -> None:
+        if self.photo:
+            self.photo.has_set_aside = False
         self.edit(*([Reopen()] if self.photo and self.photo.work.evidence.finished else []), Predict())
 
     def accept(self) -> None:
         """Make the labels on screen the truth, and go on: from the last photo, to an unfinished one."""
         photo = self.photo
         if not photo or self.library.loading or not self._may_change(photo):
+            return
+        if photo.has_set_aside and not photo.touched:
+            self.remark.emit("This photo's labels are set aside. Show them, or press R to start afresh.")
             return
         if photo.work.labels.min() == UNLABELLED and not (
             photo.touched or photo.predicted_by or photo.work.absent
