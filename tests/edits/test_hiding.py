@@ -147,11 +147,11 @@ def test_the_network_adds_the_people_that_a_barely_trained_model_misses(run, peo
     assert np.mean(np.array(PIL.Image.open(*(tmp_path / "out").glob("*.matte.png")))[person] > 0) > 0.95
 
 
-def test_a_photo_whose_erasure_was_set_aside_is_named_and_left_out_of_a_collage(erased):
+def test_a_photo_whose_erasure_was_set_aside_is_named_and_left_out_of_a_collage(erased, scene_model):
     photo = erased.dataset.photos[0]
     erased.dataset.write_mask(photo, erased.dataset.read_mask(photo))
     PIL.Image.open(photo).resize((100, 75)).save(photo)
-    collage = scenebrush.collage(erased.source, size=(100, 240))
+    collage = scenebrush.collage(erased.source, size=(100, 240), model=scene_model)
     assert red_pixels(collage.image) == 0 and "was hidden" in collage.problems[0]
     work = load_set_aside(Project.open(erased.source), photo, (75, 100))
     assert work.recipe.hidden and red_pixels(read_image(photo) * (work.labels != 2)[..., None]) < 20

@@ -7,7 +7,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from scenebrush import Dataset, Project
+from scenebrush import Dataset, Learner, Project
 from scenebrush.projects.catching_up import unbound
 from scenebrush_labeler.state import library
 
@@ -155,10 +155,9 @@ def test_the_work_of_release_0_3_0_follows_its_photos_once_the_window_has_opened
 def test_enter_does_not_accept_a_guess_over_labels_that_are_set_aside(user, labelled):
     PIL.Image.open(labelled / "a.png").rotate(180).save(labelled / "a.png")
     before = (labelled / "masks/a.png").read_bytes()
+    Learner().update(Dataset.open(labelled)).save(labelled / ".scenebrush/current.model")
     user.start(labelled)
-    user.session.learning.learn()
-    user.wait()
-    assert user.labels.max() < 255
+    user.until(lambda: user.labels.max() < 255)
     user.run("accept")
     user.wait()
     assert (labelled / "masks/a.png").read_bytes() == before and user.session.photo.path.name == "a.png"
