@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import PIL.Image
 from PIL.Image import Transpose
 
 from scenebrush.arrays import Mask
@@ -17,7 +18,6 @@ from scenebrush.evidence import Click, Evidence
 from scenebrush.images.pixels import turned
 from scenebrush.projects.project import Project
 from scenebrush.projects.work import LAYERS, Work
-from scenebrush.scaling import resize_mask
 
 if TYPE_CHECKING:
     from scenebrush.edits import Edit
@@ -47,8 +47,13 @@ def load_set_aside(project: Project, photo: Path, shape: tuple[int, int]) -> Wor
                 f"The labels are for {width}x{height} pixels, and {photo.name} now has another shape. "
                 "Put the earlier photo back, or label this one afresh."
             )
-        work = _moved(work, partial(resize_mask, size=shape), lambda x, y: (x * scales[1], y * scales[0]))
+        work = _moved(work, partial(_resized, shape), lambda x, y: (x * scales[1], y * scales[0]))
     return work
+
+
+def _resized(shape: tuple[int, int], layer: Mask) -> Mask:
+    """Not `resize_mask`, whose module would load numba into the window."""
+    return np.asarray(PIL.Image.fromarray(layer).resize(shape[::-1], PIL.Image.Resampling.NEAREST))
 
 
 def _turned_point(shape: tuple[int, int], turn: Transpose, x: float, y: float) -> tuple[float, float]:
