@@ -170,3 +170,17 @@ def test_enter_does_not_accept_a_guess_over_labels_that_are_set_aside(user, labe
 def test_the_window_stays_on_a_photo_that_is_renamed(paused, folder):
     reopened(paused, lambda: (folder / "a.png").rename(folder / "z.png"))
     assert paused.session.photo.path.name == "z.png"
+
+
+def test_unsaved_work_is_there_when_its_photo_is_reached_under_a_new_name(paused, folder):
+    for name in ("b.png", "c.png"):
+        go_to(paused, name)
+    paused.session.watcher.timer.stop()
+    paused.paint(0, (10, 10), (60, 10))
+    swap(folder / "a.png", folder / "c.png")
+    go_to(paused, "a.png")
+    assert name_at(paused, 30, 10) == "blue"
+    paused.paint(1, (10, 65), (60, 65))
+    assert set(np.unique(paused.truth)) == {0, 1, 255} and Dataset.open(folder).labelled() == [
+        folder / "a.png"
+    ]

@@ -38,6 +38,13 @@ def read_project(path: Path) -> Project:
     return project
 
 
+def _renamed_to(path: Path, in_memory: WeakValueDictionary[Path, OpenPhoto]) -> OpenPhoto | None:
+    """The photo that is in memory under a name that it has just lost, perhaps with work not yet saved."""
+    photos = filter(None, (reference() for reference in in_memory.valuerefs()))
+    same = (photo for photo in photos if photo.fingerprint.is_file(path))
+    return next((photo for photo in same if not photo.fingerprint.is_file(photo.path)), None)
+
+
 class Library(QObject):
     opened = Signal()
     selected = Signal()
@@ -189,7 +196,13 @@ class Library(QObject):
         def load() -> OpenPhoto:
             if not wanted() or in_memory is not self._in_memory:
                 raise Cancelled
-            photo = in_memory.get(path) or OpenPhoto(project, path, self._scratch, history)
+            photo = in_memory.get(path) or _renamed_to(path, in_memory)
+            if photo and photo.path != path:
+                if path != self.photos[self.index]:
+                    raise Cancelled  # It may be on screen under its old name.
+                in_memory.pop(photo.path, None)
+                photo.path = path
+            photo = photo or OpenPhoto(project, path, self._scratch, history)
             if not photo.problem:
                 in_memory[path] = photo
             return photo
