@@ -33,6 +33,11 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         raise ScenebrushError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
+def atomic_copy(path: Path, target: Path) -> None:
+    with path.open("rb") as original, atomic_write(target) as copy:
+        shutil.copyfileobj(original, copy)
+
+
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
     """Yield a hidden folder in `parent`, and then remove it. One that a killed run left is removed first."""

@@ -9,10 +9,6 @@ class ScenebrushError(Exception):
     """Bad input. The message names the file or value and says what to do."""
 
 
-class Unreachable(ScenebrushError):
-    """A folder has gone for now, as when its drive is unplugged. Trying again later may work."""
-
-
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""
 

@@ -134,10 +134,8 @@ class Segmentation:
         erased = [click for click in evidence.clicks if click.lies_in(where, box)]
         held = evidence.held[box.slices].copy()
         evidence.erase(where, box)
-        fresh, evidence.held[box.slices] = (
-            self._prediction(),
-            held,
-        )  # A click's region is found through these.
+        fresh = self._prediction()
+        evidence.held[box.slices] = held  # A click's region is found through these.
         changed = box.joined(release(erased, self.labels, fresh, evidence) or box)
         put(evidence.held[box.slices], FREE, where)
         reached, spread = departures(self.labels, fresh, run_starts(spreading, box, self.labels))

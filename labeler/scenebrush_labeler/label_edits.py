@@ -227,35 +227,32 @@ class Ignore(AreaEdit):
         put(work.ignored[box.slices], IGNORED, where)
 
 
-@dataclass(frozen=True, eq=False)
-class Adopt(LabelEdit):
-    """Take the mask that another program wrote as the truth."""
+class WholeEdit(LabelEdit):
+    """Replaces any layer, anywhere in the photo."""
 
     writes = LAYERS
     spreads = False
     teaches = True
 
-    mask: Mask
-
     def boxes(self, work: Work) -> list[Box]:
         return [Box.whole(work.shape)]
+
+
+@dataclass(frozen=True, eq=False)
+class Adopt(WholeEdit):
+    """Take the mask that another program wrote as the truth."""
+
+    mask: Mask
 
     def apply(self, work: Work) -> None:
         work.adopt(self.mask)
 
 
 @dataclass(frozen=True, eq=False)
-class Restore(LabelEdit):
+class Restore(WholeEdit):
     """Put back work that was set aside."""
 
-    writes = LAYERS
-    spreads = False
-    teaches = True
-
     work: Work
-
-    def boxes(self, work: Work) -> list[Box]:
-        return [Box.whole(work.shape)]
 
     def apply(self, work: Work) -> None:
         for name, layer in work.layers.items():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from scenebrush.arrays import UNLABELLED, Mask, blank_mask
-from scenebrush.atomic import atomic_write
+from scenebrush.atomic import atomic_copy
 from scenebrush.datasets.classes import ClassList
 from scenebrush.datasets.folders import content_digest, files_in, find_photos, relative_name, stem_of
 from scenebrush.datasets.layout import Layout
@@ -15,7 +15,7 @@ from scenebrush.datasets.mask_record import Style, read_header
 from scenebrush.datasets.mask_writing import write_truth
 from scenebrush.datasets.masks import Coding, check_shape, looked_up, read_truth, shared_coding, shared_style
 from scenebrush.datasets.matching import Matches
-from scenebrush.datasets.sidecars import SidecarKind, Sidecars
+from scenebrush.datasets.sidecars import DETACHED, SidecarKind, Sidecars
 from scenebrush.datasets.stored_classes import STORE, OlderIds, with_stored_keys
 from scenebrush.datasets.truth import Truth
 from scenebrush.errors import ScenebrushError
@@ -69,7 +69,7 @@ class Dataset:
 
     @cached_property
     def mask_files(self) -> Sidecars:
-        return Sidecars(_MASKS, self.masks_folder, self._store / "detached", self.layout, self.photos)
+        return Sidecars(_MASKS, self.masks_folder, self._store / DETACHED, self.layout, self.photos)
 
     def name_of(self, photo: Path) -> str:
         """The photo's path within the dataset, with forward slashes: `sub/a.jpg`."""
@@ -99,7 +99,7 @@ class Dataset:
 
     def stray_masks(self) -> list[Path]:
         """The files in `masks/` that belong to no photo, so that nothing reads them."""
-        return sorted(path for path in self.matches().strays if path.parent.parts[-2:] != (STORE, "detached"))
+        return sorted(path for path in self.matches().strays if path.parent.parts[-2:] != (STORE, DETACHED))
 
     def read_mask(self, photo: Path) -> Mask | None:
         """The photo's mask, checked against its size and the classes, or None if it has none."""
@@ -144,8 +144,7 @@ class Dataset:
         """Copy a mask that another program wrote into the store, unless an earlier version is there."""
         copy = self._store / "originals" / relative_name(path, self.masks_folder)
         if stamp(path) and read_header(path).owner is None and not copy.exists():
-            with atomic_write(copy) as file:
-                file.write(path.read_bytes())
+            atomic_copy(path, copy)
 
     @cached_property
     def style(self) -> Style:

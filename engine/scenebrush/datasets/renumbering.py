@@ -13,10 +13,6 @@ from scenebrush.datasets.colours import default_colour
 from scenebrush.errors import ScenebrushError
 
 
-class MissingClass(ScenebrushError):
-    """A file holds labels of a class that is no longer listed."""
-
-
 @lru_cache(64)
 def renumbering(earlier: ClassList, now: ClassList) -> Mask:
     """A read-only table of 256 from the ids of `earlier` to those of `now`; 255 for a class that has gone.
@@ -62,7 +58,7 @@ def checked_renumbering(name: object, used: Iterable[int], earlier: ClassList, n
     for id_ in used:
         if id_ != UNLABELLED and table[id_] == UNLABELLED:
             what = f'the class "{earlier[id_].name}"' if id_ < len(earlier) else f"class id {id_}"
-            raise MissingClass(f"{name} uses {what}, which is not in classes.txt. Add it again.")
+            raise ScenebrushError(f"{name} uses {what}, which is not in classes.txt. Add it again.")
     return table
 
 

@@ -17,6 +17,8 @@ from scenebrush.images.fingerprint import Fingerprint, file_fingerprint
 from scenebrush.stamps import Stamp, stamp
 
 LONGEST_NAME = 255  # bytes
+DETACHED = "detached"
+"""The store's folder for files that had to give up their names."""
 
 
 @dataclass(frozen=True)

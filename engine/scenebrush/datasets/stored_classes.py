@@ -1,5 +1,6 @@
 """What a project's settings remember of its classes: their keys, and the order that older files use."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -51,6 +52,10 @@ def with_stored_keys(classes: ClassList, settings: Path) -> tuple[ClassList, Old
         earlier = _listed(stored.unrecorded_classes, classes) or saved
         return keyed, OlderIds(None if keeps_ids(earlier, keyed) else earlier, stored.stray_masks)
     return classes, OlderIds()
+
+
+def as_stored(classes: Iterable[LabelClass]) -> dict[str, StoredClass]:
+    return {each.name: StoredClass(key=each.key, colour=each.colour) for each in classes}
 
 
 def _listed(stored: dict[str, StoredClass], classes: ClassList) -> ClassList:

@@ -99,10 +99,9 @@ def by_own_labels(
                 suits = model.knows(project.classes).any()
                 if suits and not _only_guesses(model, project.classes, project.kinds, hidden):
                     labels = completed(project, model, photo.image(), work)
-                    if hidden and model.features == "textons" and (best := network()):
-                        title += f" and {_title(best)}" * _add_found(
-                            labels, best, photo, project, work, hidden
-                        )
+                    best = network() if hidden and model.features == "textons" else None
+                    if best and _add_found(labels, best, photo, project, work, hidden):
+                        title += f" and {_title(best)}"
                     return Labelled(labels, project.classes, project.kinds, title)
         for model, title in models(None):
             if not _only_guesses(model, model.classes, None, hidden):

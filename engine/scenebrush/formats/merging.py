@@ -2,7 +2,6 @@
 
 import filecmp
 import re
-import shutil
 from collections import defaultdict
 from itertools import count
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 import PIL.Image
 
 from scenebrush.arrays import UNLABELLED, Mask
-from scenebrush.atomic import atomic_write, remove_abandoned
+from scenebrush.atomic import atomic_copy, remove_abandoned
 from scenebrush.datasets import ClassList, Colour, Dataset, Truth
 from scenebrush.datasets.classes import is_background
 from scenebrush.datasets.folders import relative_name, stem_of
@@ -170,8 +169,7 @@ class Destination:
             name = relative_name(next(numbered), self.photos_folder)
         if self.photos_folder / name != path:
             self._report.note("Photos were renamed, as the dataset has others of their names", name)
-        with photo.open("rb") as original, atomic_write(self.photos_folder / name) as copy:
-            shutil.copyfileobj(original, copy)
+        atomic_copy(photo, self.photos_folder / name)
         return self.photos_folder / name
 
 

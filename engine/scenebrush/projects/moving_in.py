@@ -3,9 +3,10 @@
 import shutil
 from pathlib import Path
 
-from scenebrush.atomic import atomic_write
+from scenebrush.atomic import atomic_copy, atomic_write
 from scenebrush.datasets import ClassList, Dataset
-from scenebrush.datasets.stored_classes import STORE, StoredClass, with_stored_keys
+from scenebrush.datasets.sidecars import DETACHED
+from scenebrush.datasets.stored_classes import STORE, as_stored, with_stored_keys
 from scenebrush.projects import journal
 from scenebrush.projects.locking import locked
 from scenebrush.projects.records import ClassRecord, Settings
@@ -31,8 +32,8 @@ def move_in(away: Path, source: Path) -> None:
         }
         for newer, older in ((own.mask_files, dataset.mask_files), (ours, theirs)):
             matches = newer.survey()
-            targets |= {path: source / STORE / "detached" / path.name for path in matches.strays}
-            targets |= {path: source / STORE / "detached" / path.name for path in matches.changed.values()}
+            unmatched = (*matches.strays, *matches.changed.values())
+            targets |= {path: source / STORE / DETACHED / path.name for path in unmatched}
             targets |= {
                 path: older.find(photo) or older.make_room(photo) for photo, path in matches.files.items()
             }
@@ -42,8 +43,7 @@ def move_in(away: Path, source: Path) -> None:
                     dataset.keep_original(target)
                 if target.exists():
                     keep_copy(target, source / STORE)
-                with atomic_write(draft / target.relative_to(source)) as file:
-                    file.write(path.read_bytes())
+                atomic_copy(path, draft / target.relative_to(source))
             _join_settings(draft, dataset)
         journal.replay(source)
     shutil.rmtree(away.rename(away.parent.with_name(f".moved-{away.name}")), ignore_errors=True)
@@ -65,10 +65,7 @@ def _join_settings(draft: Path, folder: Dataset) -> None:
         stored = theirs.classes.get(each.name) or ClassRecord(key=each.key)
         ours.classes[each.name] = stored.model_copy(update={"colour": classes[-1].colour})
     if added:
-        earlier = folder.older_ids.classes or folder.classes
-        ours.unrecorded_classes = {
-            each.name: StoredClass(key=each.key, colour=each.colour) for each in earlier
-        }
+        ours.unrecorded_classes = as_stored(folder.older_ids.classes or folder.classes)
     ours.flagged = sorted({*ours.flagged, *theirs.flagged})
     ours.tags, ours.photos = theirs.tags | ours.tags, theirs.photos | ours.photos
     classes.write(draft / "classes.txt")

@@ -18,8 +18,8 @@ from scenebrush.datasets.folders import files_in
 from scenebrush.datasets.mask_record import read_header
 from scenebrush.datasets.matching import Matches
 from scenebrush.datasets.sidecars import Sidecars
-from scenebrush.datasets.stored_classes import STORE, OlderIds, StoredClass, with_stored_keys
-from scenebrush.errors import ScenebrushError, Unreachable
+from scenebrush.datasets.stored_classes import STORE, OlderIds, as_stored, with_stored_keys
+from scenebrush.errors import ScenebrushError
 from scenebrush.images.fingerprint import Fingerprint, file_fingerprint, fingerprint_of
 from scenebrush.projects import journal
 from scenebrush.projects.homes import away_home, home_of_photo
@@ -332,7 +332,7 @@ class Project:
     def _read_truth(self, photo: Path, shape: tuple[int, int]) -> tuple[Truth, bool]:
         """Also whether the mask was written for this photo, and so knows what its gaps mean."""
         found = self.dataset.find_mask(photo)
-        path = found or self.dataset.mask_path(photo)
+        path = found or self.dataset.mask_files.free_name(photo)
         seen = stamp(path)
         truth = self.dataset.truth_in(path, shape) if found else Truth(blank_mask(shape), finished=False)
         self._stamps[path], self._truths[photo, file_fingerprint(photo).digest] = seen, _summary(truth)
@@ -347,10 +347,7 @@ class Project:
                     each.name: ClassRecord(key=each.key, colour=each.colour, kind=kinds.get(each.key))
                     for each in classes
                 },
-                "unrecorded_classes": {
-                    each.name: StoredClass(key=each.key, colour=each.colour)
-                    for each in self.dataset.older_ids.classes or ()
-                },
+                "unrecorded_classes": as_stored(self.dataset.older_ids.classes or ()),
                 "flagged": sorted(self.flagged),
                 "learned_from": self.learned_from,
                 "sequence": self.sequence,
@@ -370,7 +367,7 @@ class Project:
 
     def _require_reachable(self) -> None:
         if not self.is_reachable:
-            raise Unreachable(f"{self.source} cannot be reached. Its drive may be disconnected.")
+            raise ScenebrushError(f"{self.source} cannot be reached. Its drive may be disconnected.")
 
     @contextmanager
     def _replacing(self, path: Path, kept: list[Path]) -> Iterator[Path]:

@@ -3,12 +3,11 @@
 import secrets
 from pathlib import Path
 
-from scenebrush.atomic import atomic_write
+from scenebrush.atomic import atomic_copy
 
 
 def keep_copy(path: Path, store: Path) -> Path:
     """Copy a file that is about to be replaced into the store."""
     copy = store / "replaced" / f"{secrets.token_hex(3)}-{path.name[-60:]}"
-    with atomic_write(copy) as file:
-        file.write(path.read_bytes())
+    atomic_copy(path, copy)
     return copy

@@ -18,7 +18,7 @@ from scenebrush.arrays import UNLABELLED, Box, Mask, blank_mask
 from scenebrush.atomic import atomic_write
 from scenebrush.datasets import ClassList, Dataset, LabelClass
 from scenebrush.datasets.renumbering import checked_renumbering, keeps_ids
-from scenebrush.datasets.sidecars import SidecarKind, Sidecars
+from scenebrush.datasets.sidecars import DETACHED, SidecarKind, Sidecars
 from scenebrush.datasets.stored_classes import STORE
 from scenebrush.errors import ScenebrushError
 from scenebrush.evidence import HELD, Click, Evidence
@@ -106,7 +106,7 @@ def _claim_of(path: Path) -> tuple[Fingerprint | None, str]:
 
 def work_files(home: Path, dataset: Dataset) -> Sidecars:
     kind, store = SidecarKind(".work", False, _claim_of), home / STORE
-    return Sidecars(kind, store / "photos", store / "detached", dataset.layout, dataset.photos)
+    return Sidecars(kind, store / "photos", store / DETACHED, dataset.layout, dataset.photos)
 
 
 def read_work(

@@ -14,13 +14,12 @@ from scenebrush.projects import IGNORED, LAYERS, Work
 from scenebrush_labeler.label_edits import (
     NOWHERE,
     Accept,
-    Adopt,
     Assign,
     LabelEdit,
     Predict,
     Reject,
-    Restore,
     Unclick,
+    WholeEdit,
 )
 from scenebrush_labeler.state.patch import Patch, Places, extent
 
@@ -142,7 +141,7 @@ class History:
             edit = entry.edit
             if entry in rewound or isinstance(edit, Rewind):
                 continue
-            if isinstance(edit, Accept | Adopt | Restore):
+            if isinstance(edit, Accept | WholeEdit):
                 break
             if isinstance(edit, Assign | Reject) and (edit.x, edit.y) == (x, y):
                 return [Rewind(entries[index:]), *reversed(later)]
